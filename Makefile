@@ -4,20 +4,17 @@ BIN := .venv/bin
 
 .PHONY: install run test lint
 
-install: .venv/installed
-
-.venv/installed: requirements.txt setup.py
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -r requirements.txt -e .
-	touch $@
+install:
+	$(PYTHON) start.py install
 
 run: install
 	$(BIN)/python -m auie_jax.main --config=configs/default.py
 
-test: install
-	$(BIN)/python -m pytest
+test:
+	$(PYTHON) start.py test
 
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 auie_jax start.py

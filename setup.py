@@ -6,7 +6,7 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 HERE = Path(__file__).parent
-VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "auie_jax/__init__.py").read_text())[0]
+VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "auie_jax/version.py").read_text())[0]
 
 setup(
     name="auie-jax",
@@ -20,7 +20,6 @@ setup(
     package_data={"auie_jax": ["weights/*"], "auie_jax.evaluation": ["*.html"]},
     entry_points={"console_scripts": ["auie = auie_jax.cli:main"]},
     install_requires=[
-        "array-record>=0.8",
         "av>=18,<19",  # 19 drops the option that reads metadata which isn't UTF-8.
         "charset-normalizer>=3.4",
         "clu>=0.0.12",
@@ -38,8 +37,10 @@ setup(
         "optax>=0.2.6",
         "orbax-checkpoint>=0.11.36",
         "pillow>=12",
+        "pillow-heif>=1.6",  # Earlier releases have a use-after-free.
         "platformdirs>=4",
         "psutil>=6",
+        "rawpy>=0.25",
         "safetensors>=0.6",
         "scikit-image>=0.25",
         "scipy>=1.14",
@@ -52,9 +53,9 @@ setup(
         "tqdm>=4.66",
     ],
     extras_require={
-        "heic": ["pillow-heif>=1"],
-        "raw": ["rawpy>=0.25"],
+        "heic": [],  # These two are part of the base install.
+        "raw": [],
         "onnx": ["jax2onnx>=0.20", "onnxruntime>=1.22"],
-        "dev": ["matplotlib>=3.9", "mypy", "pytest", "ruff"],
+        "dev": ["matplotlib>=3.9", "mypy", "pytest", "ruff", "uv"],
     },
 )

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from os import PathLike
+from auie_jax.enhance.catalogue import DEFAULT_MODEL
+from auie_jax.version import __version__
 
+if TYPE_CHECKING:
     from auie_jax.enhance.enhancer import Enhancer
 
-__version__ = "0.1.0"
-
-DEFAULT_MODEL = "uieb"
+__all__ = ["DEFAULT_MODEL", "__version__", "load"]
 
 
-def load(model: str | PathLike[str] = DEFAULT_MODEL, *, strength: float = 1.0) -> Enhancer:
+def load(model: str | os.PathLike[str] = DEFAULT_MODEL, *, strength: float = 1.0) -> Enhancer:
     """Returns an `image -> image` function.
 
     Args:
         model: A shipped model, a classical method, a training workdir or a weights file.
         strength: 0 returns the input, 1 is the model's own result, and more goes further.
     """
-    from auie_jax.enhance import loading  # Keeps `auie --help` clear of NumPy and JAX.
+    # Importing here keeps `auie --help` clear of NumPy and JAX.
+    from auie_jax.enhance.enhancer import Enhancer
+    from auie_jax.enhance.loading import load_model
 
-    return loading.load(model, strength=strength)
+    return Enhancer(load_model(os.fspath(model)), strength)

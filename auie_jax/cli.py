@@ -5,9 +5,10 @@ import io
 import sys
 from collections.abc import Sequence
 
-from auie_jax import __version__, runtime
+from auie_jax import runtime
 from auie_jax.commands import enhance, evaluate, export, train
 from auie_jax.errors import Failure, UserError
+from auie_jax.version import __version__
 
 COMMANDS = {"enhance": enhance, "evaluate": evaluate, "train": train, "export": export}
 

@@ -5,6 +5,7 @@ import ctypes
 import logging
 import os
 import platform
+import sys
 
 import platformdirs
 
@@ -14,19 +15,22 @@ _COMPILED_BYTES = 512 << 20
 
 def keep_freed_memory() -> None:
     """Has glibc reuse large buffers, and not fault them in again for every step or photo."""
-    if platform.libc_ver()[0] == "glibc":
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_MMAP_MAX, 0)
         mallopt(_M_ARENA_MAX, 1)
         mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
 
 
-def prepare() -> None:
+def prepare(*, training: bool = False) -> None:
     """Quietens the libraries and keeps compiled code between runs. Call it before importing JAX.
 
     Whatever the user has set in the environment stands.
     """
     settings = {"TF_CPP_MIN_LOG_LEVEL": "3", "TF_ENABLE_ONEDNN_OPTS": "0"}
+    settings["TF_FORCE_GPU_ALLOW_GROWTH"] = "true"  # TensorFlow only reads data.
+    if not training:  # Training is faster in one block of most of a GPU's memory, as JAX takes it.
+        settings["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     with contextlib.suppress(OSError):  # A read-only home only makes start-up slower.
         folder = platformdirs.user_cache_path("auie-jax", ensure_exists=True) / "compiled"
         settings |= {

@@ -17,10 +17,12 @@ import jax.numpy as jnp
 import numpy as np
 
 TERMS = 6
-CONSTANT = 3
+CONSTANT, SQUARE = 3, 4
 DETAIL = 5  # The index of the one term that depends on a pixel's surroundings.
 THUMBNAIL = 64
 LATTICE = 512
+# `fit`'s ridge terms, as variances: colours that vary by under 1 and 2.5 levels fix no slope.
+_PULL_TO_ZERO, _PULL_TO_OVERALL = 1e-5, 1e-4
 
 
 def corrected(weights: Any, planes: Sequence[jax.Array], surround: Any) -> list[jax.Array]:
@@ -79,6 +81,7 @@ def sample(image: Any) -> Any:
     return xp.take(band, columns, axis=1)
 
 
+@functools.partial(jax.jit, static_argnums=2)
 def fit(degraded: jax.Array, enhanced: jax.Array, cells: int) -> jax.Array:
     """The grid that best turns square images (N, S, S, 3) into their enhanced versions.
 
@@ -99,8 +102,8 @@ def fit(degraded: jax.Array, enhanced: jax.Array, cells: int) -> jax.Array:
         products = (design[..., :, None] * both[..., None, :]).mean(0)
         local = jnp.einsum("yi,xj,yxab->ijab", window, window, products, precision="highest")
         gram, moment = local[..., :-1], local[..., -1:]
-        overall = solve(gram.mean((0, 1)), moment.mean((0, 1)), 0.0, 1e-5)
-        return solve(gram, moment, overall, 1e-4)[..., 0]
+        overall = solve(gram.mean((0, 1)), moment.mean((0, 1)), 0.0, _PULL_TO_ZERO)
+        return solve(gram, moment, overall, _PULL_TO_OVERALL)[..., 0]
 
     grid = jnp.stack([fit_channel(c) for c in range(3)], axis=2)
     return jnp.pad(grid, ((0, 0), (0, 0), (0, 0), (0, TERMS - DETAIL)))

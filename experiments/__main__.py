@@ -29,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--config", default=str(Path(__file__).with_name("reduced.py")))
     parser.add_argument("--out", type=Path, default=Path("runs/experiments"))
     args, overrides = parser.parse_known_args(argv)
-    runtime.prepare()
+    runtime.prepare(training=True)
     runtime.keep_freed_memory()
     try:
         paths = [f"--config.data.{name}.path={args.data / name}" for name in ("uieb", "suid")]

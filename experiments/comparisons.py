@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from auie_jax.evaluation.study import Case
 from auie_jax.evaluation.tables import Table
-from auie_jax.media import images
+from auie_jax.media.photo import rgb8
 from experiments import plots, printed
 from experiments.lab import FOLDERS, Lab, Summary, cell, mean
 
@@ -46,7 +46,7 @@ def _style(case: Case) -> str:
     """The paper's labels weren't published. U45 has its own; the rest go by their mean colour."""
     if case.style in STYLES:
         return case.style
-    red, green, blue = colour = images.read_rgb(case.path).mean((0, 1)) / 255
+    red, green, blue = colour = rgb8.read_rgb(case.path).mean((0, 1)) / 255
     if colour.mean() < 0.25:
         return "low-light"
     if red > 0.65 * colour.max():

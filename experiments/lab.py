@@ -9,14 +9,15 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
+from auie_jax import files
 from auie_jax.data.sources import SOURCES
 from auie_jax.errors import UserError
-from auie_jax.evaluation import protocol, run, study, tables
-from auie_jax.media import tables as lists
-from auie_jax.training import config as configs
+from auie_jax.evaluation import protocol, results, study, tables
+from auie_jax.media import spreadsheets
+from auie_jax.training.config import find
 from auie_jax.training.run import train_and_evaluate
 
-ABLATIONS: dict[str, dict[str, Any]] = runpy.run_path(configs.find("ablations"))["VARIANTS"]
+ABLATIONS: dict[str, dict[str, Any]] = runpy.run_path(find("ablations"))["VARIANTS"]
 POOLED_BINS = 16
 PAPER_MODEL = "paper architecture"
 FOLDERS = {"U45": "u45", "Challenge60": "uieb/challenging-60", "RUIE": "ruie"}
@@ -59,7 +60,7 @@ class Lab:
         held_out = self.out / "models/full/splits" / f"{name.lower()}-test.txt"
         if not held_out.exists():
             raise UserError(f"the config holds out no {name} images")
-        names = set(lists.read_list(held_out))
+        names = set(spreadsheets.read_list(held_out))
         examples = SOURCES[name.lower()](self.config.data[name.lower()])
         pairs = {example.name: example.files for example in examples if example.name in names}
         return [study.Case(n, "", path, reference, {}) for n, (path, reference) in pairs.items()]
@@ -73,7 +74,7 @@ class Lab:
     ) -> Summary:
         """Scores under the paper's protocol, and leaves the full report in the folder `title`."""
         paired = cases[0].reference is not None
-        rules = protocol.resolve("paper", metrics=metrics, has_references=paired)
+        rules = protocol.resolve_protocol("paper", metrics=metrics, has_references=paired)
         sources: dict[str, object] = {
             "images": title,
             "reference": paired and "its own",
@@ -81,11 +82,11 @@ class Lab:
             "outputs": {},
         }
         planned = study.Study(rules, cases, study.load_models(models), sources)
-        return run.evaluate(planned, self.out / "reports" / title)
+        return results.evaluate(planned, self.out / "reports" / title)
 
-    def write(self, name: str, *results: tables.Table) -> None:
-        text = "\n\n".join(map(tables.markdown, results)) + "\n"
-        (self.out / f"{name}.md").write_text(text, encoding="utf-8")
+    def write(self, name: str, *parts: tables.Table) -> None:
+        text = "\n\n".join(map(tables.markdown, parts)) + "\n"
+        files.write(self.out / f"{name}.md", text.encode())
         print(f"\n{self.out / name}.md\n\n{text}")
 
 

@@ -4,7 +4,7 @@ import jax
 from ml_collections import ConfigDict
 
 from auie_jax.evaluation.tables import Table
-from auie_jax.training import config as configs
+from auie_jax.training.config import load
 from auie_jax.training.state import blank_state, make_setup
 from experiments.ablations import score_variants
 from experiments.lab import POOLED_BINS, Lab, cell, mean
@@ -40,7 +40,7 @@ def spectrum(lab: Lab) -> None:
     for name in names:
         scores = (cell("psnr", mean(summaries[s], name, "psnr")) for s in paired)
         rows.append([*_cost(lab.variant_config(name)), *scores])
-    paper = configs.load("paper")
+    paper = load("paper")
     for bins in (POOLED_BINS, 0):
         paper.discriminator.spectrum_bins = bins
         rows.append([*_cost(paper), *["not trained"] * len(paired)])

@@ -10,7 +10,7 @@ from PIL import Image
 
 from auie_jax.data import water
 from auie_jax.models import vgg
-from auie_jax.training import config as configs
+from auie_jax.training.config import load
 
 
 @functools.cache
@@ -85,7 +85,7 @@ def tiny_overrides(vgg_file):
 
 
 def tiny_config(vgg_file, **changes):
-    config = configs.load("default")
+    config = load("default")
     config.update_from_flattened_dict(tiny_overrides(vgg_file) | changes)
     return config
 

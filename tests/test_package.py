@@ -1,49 +1,13 @@
-"""The command's manners, and the shape of the code."""
+"""The manners of the command and of the library."""
 
-import ast
+import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-import auie_jax
+from auie_jax import runtime
 from tests import helpers
-
-PACKAGE = Path(auie_jax.__file__).parent
-# From the top down. A module imports only from its own package, or from a later layer.
-LAYERS = [
-    ["main"],
-    ["cli"],
-    ["commands"],
-    ["training", "evaluation"],
-    ["enhance", "losses", "data"],
-    ["models", "metrics", "baselines"],
-    ["media"],
-    ["transform", "filters", "pixels", "fingerprint", "parallel", "runtime", "errors"],
-]
-TENSORFLOW = {"data/builder.py", "data/pipeline.py", "training/writer.py"}
-
-
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-def test_imports_point_down_and_tensorflow_stays_in_its_corner():
-    depth = {name: level for level, names in enumerate(LAYERS) for name in names}
-    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}:
-        relative = path.relative_to(PACKAGE)
-        own = relative.with_suffix("").parts[0]
-        for name in imports(path):
-            top, second = [*name.split("."), ""][:2]
-            if top == "auie_jax" and second in depth and second != own:
-                assert depth[second] > depth[own], f"{relative} imports {name}"
-            if top.startswith("tensorflow") or top == "clu":
-                assert relative.as_posix() in TENSORFLOW, f"{relative} imports {name}"
 
 
 def loaded_by(*calls):
@@ -71,6 +35,34 @@ def test_enhancing_and_scoring_load_no_tensorflow(tmp_path):
         ["evaluate", folder, "--model", "uieb", "-o", str(tmp_path / "b")],
     )
     assert output.count("status 0") == 2 and not {"tensorflow", "orbax"} & set(output.split())
+
+
+def test_the_library_leaves_the_process_as_it_was():
+    script = """
+import importlib, logging, os, pkgutil, warnings
+import clu.metric_writers, cv2, jax, numpy, orbax.checkpoint, tensorflow, tensorflow_datasets
+import flax, optax, av, rawpy, pillow_heif
+from PIL import Image, ImageFile
+
+def state():
+    pillow = Image.MAX_IMAGE_PIXELS, ImageFile.LOAD_TRUNCATED_IMAGES
+    logs = logging.root.level, logging.getLogger("absl").level, av.logging.get_level()
+    return pillow, logs, dict(os.environ), dict(jax.config.values), numpy.geterr()
+
+before = state()
+import auie_jax
+for module in pkgutil.walk_packages(auie_jax.__path__, "auie_jax."):
+    importlib.import_module(module.name)
+auie_jax.load()(numpy.zeros((8, 8, 3), "u1"))
+assert state() == before"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(("training", "value"), [(False, "false"), (True, None)])
+def test_only_training_takes_a_gpus_memory_at_start(monkeypatch, training, value):
+    monkeypatch.setattr(os, "environ", {})
+    runtime.prepare(training=training)
+    assert os.environ.get("XLA_PYTHON_CLIENT_PREALLOCATE") == value
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import auie_jax
-from auie_jax.training import config as configs
+from auie_jax.training.config import flatten
 
 STORED = Path(__file__).parent / "stored/workdir-1"
 
@@ -23,7 +23,7 @@ def test_version_1_weights_give_the_colours_they_gave():
 
 def test_a_version_1_workdir_resumes(auie, tmp_path):
     folder = shutil.copytree(STORED, tmp_path / "run")
-    settings = configs.flatten(json.loads((folder / "config.json").read_text())["config"])
+    settings = flatten(json.loads((folder / "config.json").read_text())["config"])
     settings["train.steps"] += 1
     flags = [f"--config.{k}={tuple(v) if isinstance(v, list) else v}" for k, v in settings.items()]
     status, output = auie("train", "--config=default", *flags, "--workdir", folder)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import auie_jax
 from auie_jax import runtime
-from auie_jax.enhance import loading
+from auie_jax.enhance import catalogue, controls
 from auie_jax.errors import UserError
-from auie_jax.media.encoding import PRESETS, Encoding
+from auie_jax.media.video.encoding import PRESETS, Encoding
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--model",
         default=auie_jax.DEFAULT_MODEL,
         metavar="M",
-        help=f"{loading.HELP} (default: %(default)s)",
+        help=f"{catalogue.HELP} (default: %(default)s)",
     )
     add("--strength", type=float, default=1.0, metavar="S", help="0 changes nothing (default: 1)")
     add("--overwrite", action="store_true", help="replace existing outputs, but never an original")
@@ -41,18 +41,21 @@ def run(args: argparse.Namespace) -> int:
     encoding.check()
     if not 1 <= args.quality <= 100:
         raise UserError("--quality must be from 1 to 100")
-    loading.check(args.model, args.strength)
-    from auie_jax.enhance import planning
-    from auie_jax.enhance.ledger import Ledger
+    catalogue.check(args.model)
+    controls.check_strength(args.strength)
+    from auie_jax.batch import planning
+    from auie_jax.batch.ledger import Ledger
 
     ledger = Ledger()
     plan = planning.make_plan(args.sources, args.out, ledger)
 
     runtime.prepare()
-    from auie_jax.enhance import batch
+    from auie_jax.batch import workers
+    from auie_jax.batch.settings import Settings
 
-    settings = batch.Settings(args.quality, args.compare, args.consistent, encoding, args.overwrite)
-    counts = batch.run(plan, auie_jax.load(args.model, strength=args.strength), settings, ledger)
+    settings = Settings(args.quality, args.compare, args.consistent, encoding, args.overwrite)
+    enhancer = auie_jax.load(args.model, strength=args.strength)
+    counts = workers.run(workers.Batch(plan, settings, ledger), enhancer)
     line = f"{counts['done']} done, {counts['skipped']} skipped"
     line += " (already done)" * bool(counts["skipped"]) + f", {counts['failed']} failed."
     print(line + f" Other files passed over: {plan.passed_over}." * bool(plan.passed_over))

@@ -5,9 +5,9 @@ import itertools
 from pathlib import Path
 
 from auie_jax import runtime
-from auie_jax.enhance import loading
+from auie_jax.enhance import catalogue
 from auie_jax.errors import UserError
-from auie_jax.evaluation import protocol as protocols
+from auie_jax.evaluation.protocol import METRICS, PRESETS, resolve_protocol
 
 
 def _named_folder(text: str) -> tuple[str, Path]:
@@ -23,7 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--reference", type=Path, metavar="DIR", help="their references, matched by stem")
     add("--list", type=Path, metavar="FILE", help="score only the images that this file names")
     add(
-        "--model", action="append", default=[], metavar="M", help=f"{loading.HELP}; may be repeated"
+        "--model",
+        action="append",
+        default=[],
+        metavar="M",
+        help=f"{catalogue.HELP}; may be repeated",
     )
     add(
         "--outputs",
@@ -34,10 +38,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="another method's results; may be repeated",
     )
     add("--size", type=int, metavar="N", help="resize everything to NxN first")
-    add("--metrics", default="", metavar="a,b,...", help=f"from {', '.join(protocols.METRICS)}")
+    add("--metrics", default="", metavar="a,b,...", help=f"from {', '.join(METRICS)}")
     add(
         "--protocol",
-        choices=protocols.PRESETS,
+        choices=PRESETS,
         default="default",
         help="paper: 256x256, with uiqm_matlab and uciqe_hsv",
     )
@@ -52,14 +56,14 @@ def _new_folder() -> Path:
 
 
 def run(args: argparse.Namespace) -> int:
-    protocol = protocols.resolve(
+    protocol = resolve_protocol(
         args.protocol,
         size=args.size,
         metrics=args.metrics.lower().replace(",", " ").split(),
         has_references=args.reference is not None,
     )
     for model in args.model:
-        loading.check(model)
+        catalogue.check(model)
     names = ["raw", "reference", *args.model, *(name for name, _ in args.outputs)]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise UserError(f"the method name {repeated[0]!r} is taken")
@@ -69,7 +73,7 @@ def run(args: argparse.Namespace) -> int:
 
     runtime.prepare()
     from auie_jax.evaluation import study
-    from auie_jax.evaluation.run import FILES, evaluate
+    from auie_jax.evaluation.results import FILES, evaluate
 
     for source in filter(None, (args.list, args.styles)):
         if source.resolve() in [(out / name).resolve() for name in FILES]:

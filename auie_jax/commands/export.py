@@ -5,7 +5,7 @@ from pathlib import Path
 
 import auie_jax
 from auie_jax import runtime
-from auie_jax.enhance import loading
+from auie_jax.enhance import catalogue
 from auie_jax.errors import UserError
 
 
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    source = loading.weights_path(args.model)
+    source = catalogue.weights_path(args.model)
     if args.out.suffix.lower() != ".onnx" or args.out.is_dir():
         raise UserError(f"-o takes a file name that ends in .onnx, not {args.out}")
     runtime.prepare()

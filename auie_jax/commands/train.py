@@ -36,14 +36,14 @@ def resolve_config(name: str, overrides: list[str]) -> ConfigDict:
     from absl import flags
     from ml_collections import config_flags
 
-    from auie_jax.training import config as configs
+    from auie_jax.training.config import find, flatten, load
 
-    fields = configs.flatten(configs.load(name))
+    fields = flatten(load(name))
     for override in overrides:
         field = override.removeprefix(OVERRIDE).partition("=")[0]
         if override.startswith(OVERRIDE) and field not in fields:
             raise errors.unknown("setting", field, fields, listed=False)
-    argv = ["auie", f"--config={configs.find(name)}", *overrides]
+    argv = ["auie", f"--config={find(name)}", *overrides]
     values = flags.FlagValues()
     holder = config_flags.DEFINE_config_file("config", flag_values=values, sys_argv=argv)
     try:
@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
     checks.check(config)
     name = Path(args.config).name.replace(".py", "").replace(":", "-")
 
-    runtime.prepare()
+    runtime.prepare(training=True)
     from auie_jax.training import hosts
 
     hosts.join(args.coordinator, args.hosts, args.host_id)

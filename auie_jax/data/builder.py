@@ -6,7 +6,7 @@ import hashlib
 import io
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import filelock
 import numpy as np
@@ -18,6 +18,7 @@ from auie_jax.data.sources import Example
 from auie_jax.errors import UserError
 
 _SHARD_BYTES = 32 << 20  # tfds holds one shard in memory as it writes.
+_RECORD_HEADER, _RECORD_FOOTER = 12, 4  # TFRecord's length and checksums, in bytes.
 
 
 def _digest(examples: Sequence[Example]) -> str:
@@ -32,12 +33,12 @@ def _digest(examples: Sequence[Example]) -> str:
 class UnderwaterPairs(tfds.core.ShardBasedBuilder):
     """Degraded images and their references, in the order of `examples`."""
 
-    VERSION = tfds.core.Version("1.0.0")  # Raise it when loading or synthesis changes.
+    VERSION = tfds.core.Version("2.0.0")  # Raise it when loading or synthesis changes.
 
     def __init__(self, name: str, examples: Sequence[Example], size: int, data_dir: Path) -> None:
         self._name, self._examples, self._size = name, examples, size
         config = tfds.core.BuilderConfig(name=f"{name}_{size}_{_digest(examples)}")
-        super().__init__(data_dir=data_dir, config=config, file_format="array_record")
+        super().__init__(data_dir=data_dir, config=config, file_format="tfrecord")
 
     def _info(self) -> tfds.core.DatasetInfo:
         shape = (2, self._size, self._size, 3)
@@ -70,16 +71,35 @@ class UnderwaterPairs(tfds.core.ShardBasedBuilder):
         return {"pairs": [functools.partial(shard, start) for start in range(0, count, per_shard)]}
 
 
+class _Record(NamedTuple):
+    """A shard's records are all of one length, so any of them can be read without an index.
+
+    tfds's own format for random access, ArrayRecord, doesn't exist for Windows.
+    """
+
+    shard: Path
+    place: int
+    among: int
+
+    def read(self) -> bytes:
+        length = self.shard.stat().st_size // self.among
+        with self.shard.open("rb") as file:
+            file.seek(self.place * length)
+            return file.read(length)[_RECORD_HEADER:-_RECORD_FOOTER]
+
+
 def prepare(
     name: str, examples: Sequence[Example], size: int, data_dir: Path
 ) -> Callable[[int], np.ndarray]:
     """Builds the set unless it is up to date, and returns its index -> pair function."""
-    tfds.disable_progress_bar()
-    tfds.core.utils.gcs_utils._is_gcs_disabled = True  # Or tfds looks for the set online.
+    offline = tfds.download.DownloadConfig(try_download_gcs=False)
     data_dir.mkdir(parents=True, exist_ok=True)
     # Hosts and runs may share the folder. tfds prints that it is downloading.
     with filelock.FileLock(data_dir / f"{name}.lock"), contextlib.redirect_stdout(io.StringIO()):
         builder = UnderwaterPairs(name, examples, size, data_dir)
-        builder.download_and_prepare()
-    source = builder.as_data_source(split="pairs")
-    return lambda index: source[index]["pair"]
+        builder.download_and_prepare(download_config=offline)
+    split = builder.info.splits["pairs"]
+    shards = zip(map(Path, split.filepaths), split.shard_lengths, strict=True)
+    records = [_Record(path, place, count) for path, count in shards for place in range(count)]
+    features = builder.info.features
+    return lambda index: features.deserialize_example_np(records[index].read())["pair"]

@@ -15,7 +15,7 @@ from ml_collections import ConfigDict
 from auie_jax import fingerprint
 from auie_jax.data import builder, pairing, sources, splits
 from auie_jax.errors import UserError
-from auie_jax.media import tables
+from auie_jax.media import spreadsheets
 
 
 class Item(NamedTuple):
@@ -31,7 +31,7 @@ class Corpus:
 
     read: Callable[[Item], np.ndarray]
     epoch: list[Item]  # The training pairs, each as often as its set repeats.
-    validation: dict[str, list[Item]]
+    validation: list[list[Item]]  # For each set that has any, in the order of `data.sets`.
     names: dict[str, dict[str, list[str]]]  # Set -> part of the split -> file names.
     fingerprints: np.ndarray  # Of the training pairs' degraded images.
     digest: str  # Of names, file sizes and splits: not of paths, nor of any decoder's rounding.
@@ -41,7 +41,7 @@ def _split(name: str, examples: Sequence[sources.Example], settings: ConfigDict)
     scenes = {example.name: example.scene for example in examples}
     listed = []
     if settings.test_list:
-        wanted = tables.read_list(Path(settings.test_list).expanduser())
+        wanted = spreadsheets.read_list(Path(settings.test_list).expanduser())
         listed = pairing.Index(scenes, f"the {name} set, from its test list").find_all(wanted)
     return splits.split(
         [example.scene for example in examples],
@@ -51,9 +51,10 @@ def _split(name: str, examples: Sequence[sources.Example], settings: ConfigDict)
     )
 
 
-def load(data: ConfigDict) -> Corpus:
+def load_corpus(data: ConfigDict) -> Corpus:
     """Finds, checks and splits the sets in `data.sets`."""
-    examples = {name: sources.SOURCES[name](data[name]) for name in data.sets.split(",")}
+    sets = data.sets.split(",")
+    examples = {name: sources.SOURCES[name](data[name]) for name in sets}
     parts = {name: _split(name, found, data[name]) for name, found in examples.items()}
     cache = Path(data.cache_dir or platformdirs.user_cache_path("auie-jax") / "data").expanduser()
     readers = {name: builder.prepare(name, examples[name], data.size, cache) for name in examples}
@@ -83,9 +84,7 @@ def load(data: ConfigDict) -> Corpus:
     return Corpus(
         read=read,
         epoch=[Item(n, i) for n, part in parts.items() for i in part.train * data[n].repeats],
-        validation={
-            n: [Item(n, i) for i in part.validation] for n, part in parts.items() if part.validation
-        },
+        validation=[[Item(n, i) for i in parts[n].validation] for n in sets if parts[n].validation],
         names=names,
         fingerprints=fingerprint.stack(trained),
         digest=hashlib.sha256(json.dumps([names, sizes]).encode()).hexdigest()[:16],

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from auie_jax import errors
 from auie_jax.errors import UserError
-from auie_jax.media import images, tables
+from auie_jax.media import spreadsheets
+from auie_jax.media.photo import rgb8
 
 
 class Pair(NamedTuple):
@@ -23,7 +24,7 @@ class Pair(NamedTuple):
 def stem_parts(name: str) -> tuple[str, ...]:
     """A relative name's folders and stem, however Windows or macOS spelled it."""
     path = PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/"))
-    return (path.with_suffix("") if path.suffix.lower() in images.SUFFIXES else path).parts
+    return (path.with_suffix("") if path.suffix.lower() in rgb8.SUFFIXES else path).parts
 
 
 class Index:
@@ -65,9 +66,9 @@ class Index:
 
 def image_names(folder: Path) -> list[str]:
     """The images under `folder`, relative to it. There must be some."""
-    names = [path.relative_to(folder).as_posix() for path in images.find_images(folder)]
+    names = [path.relative_to(folder).as_posix() for path in rgb8.find_images(folder)]
     if not names:
-        raise UserError(f"{folder} holds no images ({', '.join(sorted(images.SUFFIXES))})")
+        raise UserError(f"{folder} holds no images ({', '.join(sorted(rgb8.SUFFIXES))})")
     return names
 
 
@@ -109,7 +110,7 @@ def from_scenes(root: Path) -> list[Pair]:
 def from_csv(path: Path) -> list[Pair]:
     """Columns `degraded` and `reference`, relative to the CSV. One reference is one scene."""
     pairs = []
-    for row in tables.read_table(path, ["degraded", "reference"]):
+    for row in spreadsheets.read_table(path, ["degraded", "reference"]):
         degraded, reference = (row[key].replace("\\", "/") for key in ("degraded", "reference"))
         scene = "/".join(stem_parts(reference))
         pairs.append(Pair(degraded, scene, path.parent / degraded, path.parent / reference))

@@ -27,7 +27,6 @@ def batches(
         places = (divmod(position, count) for position in range(first, first + share))
         return np.stack([corpus.read(corpus.epoch[order(epoch)[i]]) for epoch, i in places])
 
-    tf.config.set_visible_devices([], "GPU")  # The accelerators are JAX's.
     dataset = tf.data.Dataset.range(steps.start, steps.stop)
     dataset = dataset.map(lambda step: tf.numpy_function(read, [step], tf.uint8))
     return dataset.prefetch(4).as_numpy_iterator()

@@ -15,7 +15,7 @@ from auie_jax import pixels
 from auie_jax.baselines import fusion
 from auie_jax.data import pairing, water
 from auie_jax.errors import UserError
-from auie_jax.media import images
+from auie_jax.media.photo import rgb8
 
 # Photos in scikit-image's wheel that are CC0 or in the public domain.
 BUILT_IN_PHOTOS = (
@@ -51,11 +51,11 @@ class Example(NamedTuple):
 
 
 def _load_pair(pair: pairing.Pair, size: int) -> np.ndarray:
-    both = images.read_rgb(pair.degraded), images.read_rgb(pair.reference)
+    both = rgb8.read_rgb(pair.degraded), rgb8.read_rgb(pair.reference)
     sizes = [f"{image.shape[1]}x{image.shape[0]}" for image in both]
     if sizes[0] != sizes[1]:
         raise UserError(f"{pair.degraded} is {sizes[0]}, but {pair.reference} is {sizes[1]}")
-    return np.stack([images.resize(image, size) for image in both])
+    return np.stack([rgb8.resize(image, size) for image in both])
 
 
 def _examples(pairs: list[pairing.Pair]) -> list[Example]:
@@ -99,7 +99,7 @@ def _folders(settings: ConfigDict) -> list[Example]:
 @functools.lru_cache(maxsize=4)
 def _photo(path: Path, size: int) -> np.ndarray:
     """A photo with no more pixels than its smallest view needs."""
-    photo = images.read_rgb(path)
+    photo = rgb8.read_rgb(path)
     scale = min(2.5 * size / min(photo.shape[:2]), 1)
     return cv2.resize(photo, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
 
@@ -133,7 +133,7 @@ def _views(styles: list[str | None], settings: ConfigDict) -> list[Example]:
 
 
 def _load_fused(path: Path, name: str, size: int) -> np.ndarray:
-    degraded = water.recast(images.resize(images.read_rgb(path), size), _generator(name))
+    degraded = water.recast(rgb8.resize(rgb8.read_rgb(path), size), _generator(name))
     return np.stack(
         [degraded, pixels.from_unit(fusion.enhance(pixels.to_unit(degraded)), np.uint8)]
     )

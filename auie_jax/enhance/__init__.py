@@ -1,1 +1,1 @@
-"""Loading a model and applying it to arrays, photos and video."""
+"""Arrays in, arrays out: models, the apply step, streams and export."""

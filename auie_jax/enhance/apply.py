@@ -10,7 +10,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from auie_jax import pixels, transform
+from auie_jax import orientation, pixels, transform
 
 BLOCK_ROWS, BLOCK_COLUMNS = 270, 640  # Tiles 1080p and 4K exactly.
 Window = tuple[slice, slice]
@@ -21,6 +21,10 @@ class Correction(NamedTuple):
 
     grid: Any
     thumbnail: Any
+
+    def stored(self, turn: int) -> "Correction":
+        """The same correction, for an image that is stored in the EXIF orientation `turn`."""
+        return Correction(*(orientation.stored(part, turn) for part in self))
 
 
 @jax.jit

@@ -8,12 +8,12 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from auie_jax import __version__, errors, pixels, transform
+from auie_jax import errors, files, pixels, transform
 from auie_jax.enhance import networks
 from auie_jax.enhance.enhancer import Enhancer
 from auie_jax.errors import Failure, UserError
-from auie_jax.media import files
 from auie_jax.models.weights import Weights
+from auie_jax.version import __version__
 
 INPUT, OUTPUT = "image", "enhanced"
 CHECKED_SIZES = ((1, 1), (256, 256), (517, 333), (1080, 1920))
@@ -74,6 +74,5 @@ def export(weights: Weights, path: Path) -> int:
     model = _trace(weights).SerializeToString()
     if (difference := _largest_difference(weights, model)) > 1:
         raise Failure(f"the export differs from JAX by {difference}/255, so it wasn't written")
-    with files.replacing(path) as partial:
-        partial.write_bytes(model)
+    files.write(path, model)
     return difference

@@ -9,7 +9,7 @@ import numpy as np
 
 from auie_jax import filters, pixels, transform
 from auie_jax.enhance.apply import Correction
-from auie_jax.enhance.enhancer import Model
+from auie_jax.enhance.model import Model, PublishedModel
 from auie_jax.models.generator import Architecture, Generator
 from auie_jax.models.weights import Weights
 
@@ -49,14 +49,14 @@ def predict(architecture: Architecture, params: Any, sample: jax.Array) -> Corre
 def model(weights: Weights) -> Model:
     architecture, params = weights.architecture, jax.device_put(weights.params)
 
-    def is_direct(shape: tuple[int, ...]) -> bool:
+    def covers(height: int, width: int) -> bool:
         """At the size that it was trained on, the paper's head is used as the paper uses it."""
-        return architecture.head == "image" and shape[:2] == (architecture.size,) * 2
+        return architecture.head == "image" and height == width == architecture.size
 
-    return Model(
+    return PublishedModel(
         weights.digest(),
         weights.fingerprints,
         functools.partial(predict, architecture, params),
-        is_direct,
+        covers,
         lambda image: np.asarray(_generate(architecture, params, image)).clip(0, 1),
     )

@@ -14,6 +14,7 @@ SMOOTHING_SECONDS = 1.0
 # A cut is a change between two frames, in mean level over 8 x 8 regions, that is above a floor
 # and far above the recent changes, or that is large whatever came before.
 _CUT_FLOOR, _CUT_RATIO, _CUT_CERTAIN = 0.025, 5.0, 0.15
+_MOTION_RATE = 0.2  # The recent changes are those of about five frames.
 _MOST_SHIFT = 3 / 255  # Enough for flicker, and too little to hold back a fade.
 _FULL_CORRECTION = 0.02  # A grid's mean weight. Typical ones are above this.
 
@@ -86,5 +87,5 @@ class Stream:
         layout = thumbnail.reshape(8, len(thumbnail) // 8, 8, -1, 3).mean((1, 3))
         change = 0.0 if self._layout is None else float(np.abs(layout - self._layout).mean())
         self._layout, usual = layout, self._motion
-        self._motion += 0.2 * (min(change, 2 * usual + _CUT_FLOOR) - usual)
+        self._motion += _MOTION_RATE * (min(change, 2 * usual + _CUT_FLOOR) - usual)
         return change > min(max(_CUT_FLOOR, _CUT_RATIO * usual), _CUT_CERTAIN)

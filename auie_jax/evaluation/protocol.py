@@ -49,11 +49,16 @@ class Protocol(NamedTuple):
     metrics: tuple[str, ...]
 
     @property
+    def leading_column(self) -> str:
+        """The first one, by which a report finds the worst images."""
+        return (*METRICS[self.metrics[0]].parts, self.metrics[0])[0]
+
+    @property
     def columns(self) -> dict[str, Metric]:
         return {c: METRICS[name] for name in self.metrics for c in METRICS[name].parts or (name,)}
 
 
-def resolve(
+def resolve_protocol(
     preset: str = "default",
     *,
     size: int | None = None,

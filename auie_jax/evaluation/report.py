@@ -9,9 +9,10 @@ import jinja2
 import numpy as np
 from PIL import Image
 
-from auie_jax.evaluation import summary as summaries
 from auie_jax.evaluation.scoring import HISTOGRAM_BINS, REFERENCE, Scores
 from auie_jax.evaluation.study import RAW, Study
+from auie_jax.evaluation.summary import caption
+from auie_jax.media.photo import rgb8
 
 SAMPLES, WORST = 8, 4
 PREVIEW_SIDE = 480
@@ -42,11 +43,13 @@ def _curves(histograms: dict[str, np.ndarray]) -> dict[str, list[str]]:
 def render(study: Study, scores: Scores, summary: dict[str, Any]) -> str:
     @functools.cache
     def previews(index: int) -> dict[str, str]:
-        results, reference = study.load(scores.cases[index])
+        case = scores.cases[index]
+        results, reference = study.load(case, rgb8.read_rgb(case.path))
         shown = results if reference is None else results | {REFERENCE: reference}
         return {name: _preview(image) for name, image in shown.items()}
 
-    column, metric = next(iter(study.protocol.columns.items()))
+    column = study.protocol.leading_column
+    metric = study.protocol.columns[column]
     first = scores.values[..., 0]
     badness = {"higher": -first, "lower": first, "nearer 0": np.abs(first)}[metric.better]
     worst = {
@@ -64,7 +67,7 @@ def render(study: Study, scores: Scores, summary: dict[str, Any]) -> str:
     )
     return environment.get_template("report.html").render(
         summary=summary,
-        caption=summaries.caption(summary),
+        caption=caption(summary),
         columns=study.protocol.columns,
         samples=[(scores.cases[i].name, previews(i)) for i in spaced.tolist()],
         worst=worst,

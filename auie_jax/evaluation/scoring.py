@@ -1,6 +1,8 @@
 """Scoring a study, an image at a time. Only numbers are kept."""
 
 import dataclasses
+import functools
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -9,7 +11,8 @@ import tqdm
 from auie_jax import errors, fingerprint, metrics, parallel
 from auie_jax.errors import UserError
 from auie_jax.evaluation.protocol import METRICS
-from auie_jax.evaluation.study import RAW, Case, Study
+from auie_jax.evaluation.study import Case, Study
+from auie_jax.media.photo import rgb8
 
 HISTOGRAM_BINS = 64
 REFERENCE = "reference"
@@ -40,38 +43,49 @@ def _row(study: Study, image: np.ndarray, reference: np.ndarray | None) -> np.nd
     )
 
 
+class _Scored(NamedTuple):
+    """One case. If it is left out, it has no rows and no histograms."""
+
+    seen_by: list[str]
+    rows: list[np.ndarray]
+    histograms: dict[str, np.ndarray]
+
+
+def _score_case(study: Study, keep_seen: bool, case: Case) -> _Scored:
+    original = rgb8.read_rgb(case.path)
+    known = {name: enhancer.model.fingerprints for name, enhancer in study.models.items()}
+    seen_by = []
+    if any(map(len, known.values())):
+        mark = fingerprint.of(original)
+        seen_by = [name for name, prints in known.items() if fingerprint.is_among(mark, prints)]
+    if seen_by and not keep_seen:
+        return _Scored(seen_by, [], {})
+    results, reference = study.load(case, original)
+    try:
+        rows = [_row(study, results[method], reference) for method in study.methods]
+    except UserError as error:
+        raise UserError(f"{case.path}: {error}") from error
+    shown = results if reference is None else results | {REFERENCE: reference}
+    return _Scored(seen_by, rows, {name: _histogram(image) for name, image in shown.items()})
+
+
 def score(study: Study, *, keep_seen: bool = False) -> Scores:
     """An image that any model trained on is left out for every method, unless `keep_seen`."""
-
-    trained_on = {name: enhancer.model.fingerprints for name, enhancer in study.models.items()}
-    known = {name: prints for name, prints in trained_on.items() if len(prints)}
-
-    def one(case: Case) -> tuple[list[str], np.ndarray, dict[str, np.ndarray]]:
-        results, reference = study.load(case)
-        mark = fingerprint.of(results[RAW]) if known else np.empty(0)
-        models = [name for name, prints in known.items() if fingerprint.is_among(mark, prints)]
-        try:
-            rows = np.array([_row(study, image, reference) for image in results.values()])
-        except UserError as error:
-            raise UserError(f"{case.path}: {error}") from error
-        shown = results if reference is None else results | {REFERENCE: reference}
-        return models, rows, {name: _histogram(image) for name, image in shown.items()}
-
     cases, values, seen, problems = [], [], {}, []
     totals: dict[str, np.ndarray] = {}
-    futures = parallel.in_order(one, study.cases)
+    futures = parallel.in_order(functools.partial(_score_case, study, keep_seen), study.cases)
     for case, future in tqdm.tqdm(futures, "Scoring", len(study.cases), leave=False, unit="image"):
         try:
-            models, rows, histograms = future.result()
+            scored = future.result()
         except UserError as error:
             problems.append(str(error))
             continue
-        if models:
-            seen[case.name] = models
-        if keep_seen or not models:
+        if scored.seen_by:
+            seen[case.name] = scored.seen_by
+        if scored.rows:
             cases.append(case)
-            values.append(rows)
-            totals = {name: totals.get(name, 0) + shares for name, shares in histograms.items()}
+            values.append(scored.rows)
+            totals = {name: totals.get(name, 0) + h for name, h in scored.histograms.items()}
     if problems:
         raise errors.itemised("nothing was written, because these can't be scored", problems)
     if not cases:

@@ -11,7 +11,8 @@ import auie_jax
 from auie_jax.data import pairing
 from auie_jax.errors import UserError
 from auie_jax.evaluation.protocol import Protocol
-from auie_jax.media import images, tables
+from auie_jax.media import spreadsheets
+from auie_jax.media.photo import rgb8
 
 if TYPE_CHECKING:  # Scoring alone needs no JAX.
     from auie_jax.enhance.enhancer import Enhancer
@@ -40,15 +41,17 @@ class Study:
     def methods(self) -> list[str]:
         return [RAW, *self.models, *self.cases[0].outputs]
 
-    def load(self, case: Case) -> tuple[dict[str, np.ndarray], np.ndarray | None]:
+    def load(
+        self, case: Case, original: np.ndarray
+    ) -> tuple[dict[str, np.ndarray], np.ndarray | None]:
         """Every method's image and the reference, at the protocol's size."""
-        size, original = self.protocol.size, images.read_rgb(case.path)
+        size = self.protocol.size
 
         def sized(image: np.ndarray) -> np.ndarray:
-            return images.resize(image, size) if size else image
+            return rgb8.resize(image, size) if size else image
 
         def read_beside(path: Path) -> np.ndarray:
-            image = images.read_rgb(path)
+            image = rgb8.read_rgb(path)
             if image.shape not in (original.shape, (size, size, 3)):
                 found, wanted = (f"{a.shape[1]}x{a.shape[0]}" for a in (image, original))
                 advice = f"or {size}x{size}" if size else "(use --size N for results made at NxN)"
@@ -72,7 +75,7 @@ def _styles(names: list[str], table: Path | None) -> list[str]:
         )
     styles: dict[str, str] = {}
     spellings: dict[str, str] = {}
-    for row in tables.read_table(table, ["file", "style"]):
+    for row in spreadsheets.read_table(table, ["file", "style"]):
         style = spellings.setdefault(row["style"].casefold(), row["style"])
         if styles.setdefault(row["file"], style) != style:
             raise UserError(f"{table} gives {row['file']} two styles")
@@ -97,7 +100,7 @@ def plan(
     models, outputs = models or {}, outputs or {}
     names = pairing.image_names(folder)
     if only:
-        names = sorted(set(pairing.Index(names, folder).find_all(tables.read_list(only))))
+        names = sorted(set(pairing.Index(names, folder).find_all(spreadsheets.read_list(only))))
     references: Sequence[Path | None] = (
         pairing.counterparts(names, reference) if reference else [None] * len(names)
     )

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from auie_jax import __version__
 from auie_jax.evaluation.scoring import Scores
 from auie_jax.evaluation.study import Study
+from auie_jax.version import __version__
 
 FORMAT_VERSION = 1
 RESAMPLES = 2000

@@ -9,6 +9,9 @@ from jax.typing import ArrayLike
 from auie_jax import filters
 from auie_jax.metrics.reference import SSIM_RADIUS, SSIM_SIGMA, ssim_map
 
+_COLOUR_SIGMA = 3  # In pixels: enough to remove texture and leave colour.
+_ERROR_FLOOR = 1e-4  # 40 dB, beyond which a picture gains nothing that shows.
+
 
 def alternating(
     enhanced: jax.Array, reference: jax.Array, *, epoch: ArrayLike, period: ArrayLike
@@ -29,7 +32,9 @@ def ssim(enhanced: jax.Array, reference: jax.Array) -> jax.Array:
 def colour(enhanced: jax.Array, reference: jax.Array) -> jax.Array:
     """Eq. 7, as a mean of squares. The blur is linear, so only the difference needs it."""
     error = (enhanced - reference).transpose(0, 3, 1, 2)
-    return jnp.mean(jnp.square(filters.blur(error, sigma=3.0, radius=12, mirror=True)))
+    return jnp.mean(
+        jnp.square(filters.blur(error, sigma=_COLOUR_SIGMA, radius=4 * _COLOUR_SIGMA, mirror=True))
+    )
 
 
 def log_error(enhanced: jax.Array, reference: jax.Array) -> jax.Array:
@@ -38,4 +43,4 @@ def log_error(enhanced: jax.Array, reference: jax.Array) -> jax.Array:
     An image that is far from its reference counts for less than under L1 or L2. That suits sets
     whose references were made by several methods, where some can't be predicted at all.
     """
-    return jnp.mean(jnp.log1p(jnp.square(enhanced - reference).mean((1, 2, 3)) / 1e-4))
+    return jnp.mean(jnp.log1p(jnp.square(enhanced - reference).mean((1, 2, 3)) / _ERROR_FLOOR))

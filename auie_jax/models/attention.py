@@ -8,10 +8,12 @@ from jax.typing import DTypeLike
 from auie_jax import filters
 
 TOKEN_SIDE = 8  # Keys and values are pooled to at most 8 x 8, so cost is linear in pixels.
+_LEAK = 0.2  # The usual slope in GANs.
+_LEAST_VARIANCE = 1e-3  # Open water gives flat features, whose noise must not be blown up.
 
 
 def activation(x: jax.Array) -> jax.Array:
-    return nn.leaky_relu(x, 0.2)
+    return nn.leaky_relu(x, _LEAK)
 
 
 def _key_width(channels: int) -> int:
@@ -71,7 +73,7 @@ class Unit(nn.Module):
         mean = y.mean((1, 2), keepdims=True)
         variance = jnp.square(y - mean).mean((1, 2), keepdims=True)
         scale = self.param("scale", nn.initializers.ones, (channels,))
-        scale *= jnp.where(normalised, jax.lax.rsqrt(variance + 1e-3), 1)
+        scale *= jnp.where(normalised, jax.lax.rsqrt(variance + _LEAST_VARIANCE), 1)
         bias = self.param("bias", nn.initializers.zeros, (channels,))
         return activation(y * scale + (bias - mean * normalised * scale)).astype(self.dtype)
 

@@ -1,6 +1,7 @@
 """The generator: a U-Net of SARMs with attention on its skips and a global vector (Figure 3)."""
 
 import dataclasses
+from typing import NamedTuple
 
 import flax.linen as nn
 import jax
@@ -12,6 +13,29 @@ from auie_jax.models.attention import SARM, WSAM, Unit, activation
 
 _MEAN, _SPREAD = 0.45, 0.22  # Of a typical reference's channels.
 HISTOGRAM_BINS = 12
+# Stored weights depend on every number here.
+_LEAST_SPREAD = 0.03  # Or a flat channel's noise would be stretched without limit.
+_HEAD_SCALE = 0.2  # Keeps the heads' first updates to a few levels.
+_TYPICAL_SPREAD = 0.15  # Of an underwater channel, whose weights are therefore left as they are.
+_OFFSET_SCALE = 0.5  # An offset moves every pixel by its whole value, and a weight by less.
+_FIRST_STRETCH = 0.5
+_GATE_TOP, _GATE_BIAS = 1.1, 2.3  # The gate starts at 1, where the sigmoid still has a slope.
+
+
+class _Scaling(NamedTuple):
+    """Brings a feature of underwater pictures to about zero mean and unit spread."""
+
+    centre: float
+    gain: float
+
+    def __call__(self, value: jax.Array) -> jax.Array:
+        return self.gain * (value - self.centre)
+
+
+_LEVEL, _DARKEST, _BRIGHTEST = _Scaling(0.4, 4), _Scaling(0.1, 4), _Scaling(0.8, 4)
+_LOG_SPREAD = _Scaling(-2, 2)
+_ROOT_GAIN, _ROOT_MEAN = 3, 0.7  # The same, for the root of a histogram bin's share.
+_LEAST_SHARE = 1e-3  # The root has no gradient at 0.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -33,9 +57,9 @@ class Architecture:
 
 
 def _moments(image: jax.Array) -> tuple[jax.Array, jax.Array]:
-    """Each channel's mean and spread, as (N, 1, 1, 3). The floor keeps flat channels tame."""
+    """Each channel's mean and spread, as (N, 1, 1, 3)."""
     mean = image.mean((1, 2), keepdims=True)
-    return mean, jnp.sqrt(jnp.square(image - mean).mean((1, 2), keepdims=True) + 0.03**2)
+    return mean, jnp.sqrt(jnp.square(image - mean).mean((1, 2), keepdims=True) + _LEAST_SPREAD**2)
 
 
 def _colour_prior(image: jax.Array) -> jax.Array:
@@ -45,11 +69,11 @@ def _colour_prior(image: jax.Array) -> jax.Array:
     bins = jnp.arange(HISTOGRAM_BINS, dtype=image.dtype)[:, None]
     counts = nn.relu(1 - jnp.abs(pixels[:, :, None] * (HISTOGRAM_BINS - 1) - bins)).mean(-1)
     features = [
-        4 * (mean - 0.4),
-        2 * (jnp.log(spread) + 2),
-        4 * (pixels.min(-1) - 0.1),
-        4 * (pixels.max(-1) - 0.8),
-        3 * jnp.sqrt(counts.reshape(len(image), -1) + 1e-3) - 0.7,
+        _LEVEL(mean),
+        _LOG_SPREAD(jnp.log(spread)),
+        _DARKEST(pixels.min(-1)),
+        _BRIGHTEST(pixels.max(-1)),
+        _ROOT_GAIN * jnp.sqrt(counts.reshape(len(image), -1) + _LEAST_SHARE) - _ROOT_MEAN,
     ]
     return jnp.concatenate(features, axis=-1)
 
@@ -60,15 +84,17 @@ def _grid(outputs: jax.Array, stretch: jax.Array, mean: jax.Array, spread: jax.A
     The outputs weigh standardised colours, so that the same values suit a pale image and a vivid
     one. A grid weighs plain colours, so the products are multiplied out.
     """
-    outputs = 0.2 * outputs.reshape(*outputs.shape[:3], 3, transform.TERMS)
-    scale = 0.15 / spread
+    outputs = _HEAD_SCALE * outputs.reshape(*outputs.shape[:3], 3, transform.TERMS)
+    scale = _TYPICAL_SPREAD / spread
     matrix = outputs[..., :3] * scale[..., None, :]
     matrix += jnp.eye(3) * (stretch * (_SPREAD / spread - 1))[..., None]
-    square = outputs[..., 4] * scale
-    constant = 0.5 * outputs[..., 3] + stretch * (_MEAN - mean)
+    square = outputs[..., transform.SQUARE] * scale
+    constant = _OFFSET_SCALE * outputs[..., transform.CONSTANT] + stretch * (_MEAN - mean)
     constant += square * mean**2 - (matrix * mean[..., None, :]).sum(-1)
     matrix -= jnp.eye(3) * (2 * square * mean)[..., None]
-    return jnp.concatenate([matrix, jnp.stack([constant, square, outputs[..., 5]], -1)], -1)
+    return jnp.concatenate(
+        [matrix, jnp.stack([constant, square, outputs[..., transform.DETAIL]], -1)], -1
+    )
 
 
 class Generator(nn.Module):
@@ -85,7 +111,7 @@ class Generator(nn.Module):
     def __call__(self, degraded: jax.Array) -> jax.Array:
         arch, levels = self.architecture, len(self.architecture.widths)
         mean, spread = _moments(degraded)
-        x = jnp.concatenate([4 * (degraded - 0.4), (degraded - mean) / spread], axis=-1)
+        x = jnp.concatenate([_LEVEL(degraded), (degraded - mean) / spread], axis=-1)
 
         skips = []
         for level, width in enumerate(arch.widths):
@@ -111,14 +137,14 @@ class Generator(nn.Module):
                 return jnp.zeros(count)
             return nn.Dense(count, kernel_init=nn.initializers.zeros, name=name)(source)
 
-        stretch = 0.5 + 0.2 * head("stretch", vector, 3)
+        stretch = _FIRST_STRETCH + _HEAD_SCALE * head("stretch", vector, 3)
         if arch.head == "image":
             stretched = _MEAN + (degraded - mean) * (_SPREAD / spread)
-            return degraded + stretch * (stretched - degraded) + 0.2 * head("local", x, 3)
+            return degraded + stretch * (stretched - degraded) + _HEAD_SCALE * head("local", x, 3)
         count = 3 * transform.TERMS
         outputs = head("local", x, count) + head("overall", vector, count)
         # One number, 1 at first, with which the network can leave a good picture alone.
-        gate = 1.1 * nn.sigmoid(2.3 + head("gate", vector, 1))
+        gate = _GATE_TOP * nn.sigmoid(_GATE_BIAS + head("gate", vector, 1))
         return gate[..., None] * _grid(outputs, stretch, mean, spread)
 
     def _dense(self, name: str, x: jax.Array, width: int) -> jax.Array:

@@ -11,8 +11,8 @@ import safetensors
 import safetensors.numpy
 from flax import traverse_util
 
+from auie_jax import files
 from auie_jax.errors import UserError
-from auie_jax.media import files
 from auie_jax.models.generator import Architecture
 
 FORMAT_VERSION = 1
@@ -42,8 +42,7 @@ class Weights:
             "format_version": FORMAT_VERSION,
             "architecture": dataclasses.asdict(self.architecture),
         }
-        with files.replacing(path) as partial:
-            partial.write_bytes(safetensors.numpy.save(self._tensors(), {_KEY: json.dumps(header)}))
+        files.write(path, safetensors.numpy.save(self._tensors(), {_KEY: json.dumps(header)}))
 
 
 def load(path: Path) -> Weights:

@@ -6,7 +6,7 @@ from typing import Any
 
 import jax
 import orbax.checkpoint as ocp
-from orbax.checkpoint import checkpoint_managers as policies
+from orbax.checkpoint.checkpoint_managers import AnyPreservationPolicy, BestN, LatestN
 
 from auie_jax.errors import UserError
 from auie_jax.training.state import State
@@ -17,10 +17,10 @@ class Checkpoints:
 
     def __init__(self, folder: Path) -> None:
         score = operator.itemgetter("psnr")
-        best = policies.BestN(get_metric_fn=score, n=1, keep_checkpoints_without_metrics=False)
+        best = BestN(get_metric_fn=score, n=1, keep_checkpoints_without_metrics=False)
         options = ocp.CheckpointManagerOptions(
             best_fn=score,
-            preservation_policy=policies.AnyPreservationPolicy([policies.LatestN(1), best]),
+            preservation_policy=AnyPreservationPolicy([LatestN(1), best]),
             enable_async_checkpointing=False,
             cleanup_tmp_directories=True,
         )

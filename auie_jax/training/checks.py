@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ml_collections import ConfigDict
 
 from auie_jax import errors
-from auie_jax.training import config as configs
+from auie_jax.training.config import PLACES, SETS, flatten
 
 _POSITIVE = (
     "size",
@@ -26,7 +26,7 @@ _BELOW_ONE = ("test_fraction", "validation_fraction", "cheap_fraction", "beta1",
 
 
 def _ranges(config: ConfigDict) -> Iterator[str]:
-    for field, value in configs.flatten(config).items():
+    for field, value in flatten(config).items():
         key = field.rpartition(".")[2]
         if key.endswith("widths"):
             if not all(isinstance(width, int) and width > 0 for width in value):
@@ -54,10 +54,10 @@ def _ranges(config: ConfigDict) -> Iterator[str]:
 def _sets(data: ConfigDict) -> Iterator[str]:
     chosen = data.sets.split(",")
     for name in chosen:
-        if name not in configs.SETS:
-            yield f"data.sets: {errors.unknown('set', name, configs.SETS)}"
-    for name in set(configs.SETS) - set(chosen):
-        for key in configs.PLACES:
+        if name not in SETS:
+            yield f"data.sets: {errors.unknown('set', name, SETS)}"
+    for name in set(SETS) - set(chosen):
+        for key in PLACES:
             if data[name].get(key):
                 yield f"data.{name}.{key} is given, but {name} isn't in data.sets ({data.sets})"
 

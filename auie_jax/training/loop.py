@@ -16,8 +16,8 @@ from ml_collections import ConfigDict
 
 from auie_jax.errors import Failure
 from auie_jax.models import vgg
-from auie_jax.training import step as steps
 from auie_jax.training.state import Setup, State
+from auie_jax.training.step import Clock, Scalars, make_step, replicate
 from auie_jax.training.writer import Writer
 
 COSTLY_TERMS = ("adversarial", "vgg")
@@ -30,7 +30,7 @@ class _Meter:
         self.values: dict[str, list[float]] = defaultdict(list)
         self.steps, self.waiting, self.busy = 0, 0.0, 0.0
 
-    def add(self, scalars: steps.Scalars) -> None:
+    def add(self, scalars: Scalars) -> None:
         self.steps += 1
         for name, value in scalars.items():
             self.values[name].append(float(value))
@@ -93,11 +93,11 @@ def train(
             and clear at an interruption, which therefore can't change which one is best.
     """
     settings, weights = config.train, config.loss.weights.to_dict()
-    full = steps.make_step(setup, weights)
-    cheap = steps.make_step(setup, weights | dict.fromkeys(COSTLY_TERMS, 0.0))
+    full = make_step(setup, weights)
+    cheap = make_step(setup, weights | dict.fromkeys(COSTLY_TERMS, 0.0))
     cheap_steps = int(config.loss.cheap_fraction * total_steps)
     first, meter = int(state.step), _Meter()
-    state, vgg_params = steps.replicate((state, vgg_params))
+    state, vgg_params = replicate((state, vgg_params))
     progress = tqdm.tqdm(
         initial=first,
         total=total_steps,
@@ -115,7 +115,7 @@ def train(
             state, scalars = (cheap if number <= cheap_steps else full)(
                 state,
                 pairs.reshape(jax.local_device_count(), -1, *pairs.shape[1:]),
-                steps.Clock(epoch, config.loss.period),
+                Clock(epoch, config.loss.period),
                 {} if number <= cheap_steps else vgg_params,
             )
             meter.add(jax.device_get(scalars))

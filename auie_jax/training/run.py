@@ -1,6 +1,7 @@
 """One training run, from a config to a weights file."""
 
 import dataclasses
+import functools
 from pathlib import Path
 
 import jax
@@ -9,18 +10,16 @@ import tqdm
 from ml_collections import ConfigDict
 from PIL import Image
 
-from auie_jax import errors, fingerprint
-from auie_jax.data import corpus as corpora
+from auie_jax import errors, files, fingerprint
 from auie_jax.data import pipeline
-from auie_jax.enhance import loading, networks
+from auie_jax.data.corpus import Corpus, load_corpus
+from auie_jax.enhance import catalogue, networks
 from auie_jax.enhance.enhancer import Enhancer
 from auie_jax.errors import UserError
-from auie_jax.media import files
-from auie_jax.models import vgg
-from auie_jax.models import weights as weights_file
+from auie_jax.models import vgg, weights
 from auie_jax.training import checks, loop, validation, workdir, writer
 from auie_jax.training.checkpoints import Checkpoints
-from auie_jax.training.state import State, blank_state, initial_state, make_setup
+from auie_jax.training.state import Setup, State, blank_state, initial_state, make_setup
 
 
 def _say(message: str) -> None:
@@ -33,12 +32,12 @@ def _total_steps(config: ConfigDict, pairs_per_epoch: int) -> int:
     return min(filter(None, (config.train.steps, by_epochs)))
 
 
-def _starting_point(config: ConfigDict) -> weights_file.Weights | None:
+def _starting_point(config: ConfigDict) -> weights.Weights | None:
     """The model to fine-tune. Its architecture must be the config's."""
     if not config.init_from:
         return None
     try:
-        start = weights_file.load(loading.weights_path(config.init_from))
+        start = weights.load(catalogue.weights_path(config.init_from))
     except UserError as error:
         raise UserError(f"init_from needs a model that is already trained: {error}") from error
     theirs = dataclasses.asdict(start.architecture)
@@ -52,16 +51,61 @@ def _starting_point(config: ConfigDict) -> weights_file.Weights | None:
     return start
 
 
-def _describe(step: int, scalars: dict[str, float]) -> str:
-    """For example "Step 200: uieb 21.30 dB / 0.871 (raw 16.80 / 0.752)"."""
-    sets = dict.fromkeys(key.split("/")[1] for key in scalars)
-    scores = (
-        "{} {:.2f} dB / {:.3f} (raw {:.2f} / {:.3f})".format(
-            name, *(value for key, value in scalars.items() if f"/{name}/" in key)
-        )
-        for name in sets
+@dataclasses.dataclass(frozen=True)
+class _Run:
+    """What stays the same through a run. `seen` are the fingerprints that its model will carry."""
+
+    folder: Path
+    setup: Setup
+    corpus: Corpus
+    seen: np.ndarray
+    checkpoints: Checkpoints
+    events: writer.Writer
+
+
+def _assess(run: _Run, state: State) -> tuple[weights.Weights, validation.Validation]:
+    architecture = run.setup.generator.architecture
+    model = weights.Weights(architecture, jax.device_get(state.average), run.seen)
+    return model, validation.validate(Enhancer(networks.model(model)), run.corpus)
+
+
+def _export(run: _Run, model: weights.Weights, result: validation.Validation) -> None:
+    if jax.process_index() == 0:
+        model.save(run.folder / catalogue.WORKDIR_WEIGHTS)
+        with files.replacing(run.folder / "before-after.png") as partial:
+            Image.fromarray(result.sheet).save(partial, "PNG")
+
+
+def _checkpoint(run: _Run, state: State, regular: bool) -> None:
+    if not regular:
+        run.checkpoints.save(state, None)
+        return
+    step, (model, result) = int(state.step), _assess(run, state)
+    run.checkpoints.save(state, result.psnr)
+    run.events.write_scalars(step, result.scalars)
+    run.events.write_images(step, {"degraded_enhanced_reference": result.sheet[None]})
+    _say(f"Step {step}: {result}")
+    if run.checkpoints.best_step() == step:
+        _export(run, model, result)  # So that an unfinished run is already a model.
+
+
+def _open(config: ConfigDict, folder: Path, corpus: Corpus, start: weights.Weights | None) -> _Run:
+    """Records the run in its folder, unless the folder holds a run on other data."""
+    workdir.check_data(folder, corpus.digest)
+    leader = jax.process_index() == 0
+    if leader:
+        workdir.write_record(folder, config, corpus.digest, corpus.names)
+    for name, parts in corpus.names.items():
+        _say(f"{name}: " + ", ".join(f"{len(names)} {part}" for part, names in parts.items()))
+    inherited = start.fingerprints if start else fingerprint.stack([])
+    return _Run(
+        folder=folder,
+        setup=make_setup(config, _total_steps(config, len(corpus.epoch))),
+        corpus=corpus,
+        seen=np.unique(fingerprint.stack([*corpus.fingerprints, *inherited]), axis=0),
+        checkpoints=Checkpoints(folder / "checkpoints"),
+        events=writer.tensorboard(folder, silent=not leader),
     )
-    return f"Step {step}: {', '.join(scores) or 'no validation pairs'}"
 
 
 def train_and_evaluate(config: ConfigDict, folder: Path) -> validation.Validation:
@@ -71,53 +115,16 @@ def train_and_evaluate(config: ConfigDict, folder: Path) -> validation.Validatio
     if config.train.batch_size % jax.device_count():
         raise UserError(f"train.batch_size must be a multiple of the {jax.device_count()} devices")
     start = _starting_point(config)
-    corpus = corpora.load(config.data)
+    corpus = load_corpus(config.data)
     vgg_params = vgg.load(config.loss.vgg_path) if config.loss.weights.vgg else {}
-    workdir.check_data(folder, corpus.digest)
-    leader = jax.process_index() == 0
-    if leader:
-        workdir.write_record(folder, config, corpus.digest, corpus.names)
-    for name, parts in corpus.names.items():
-        _say(f"{name}: " + ", ".join(f"{len(names)} {part}" for part, names in parts.items()))
+    run = _open(config, folder, corpus, start)
 
-    total = _total_steps(config, len(corpus.epoch))
-    setup = make_setup(config, total)
-    checkpoints = Checkpoints(folder / "checkpoints")
-    blank = blank_state(setup)
-    if checkpoints.latest_step() is None:
-        state = initial_state(setup, start and start.params)
+    total, blank = _total_steps(config, len(corpus.epoch)), blank_state(run.setup)
+    if (latest := run.checkpoints.latest_step()) is None:
+        state = initial_state(run.setup, start and start.params)
     else:
-        state = checkpoints.restore(checkpoints.latest_step(), blank)
+        state = run.checkpoints.restore(latest, blank)
         _say(f"Resuming from step {state.step} of {total}.")
-    inherited = start.fingerprints if start else fingerprint.stack([])
-    seen = np.unique(fingerprint.stack([*corpus.fingerprints, *inherited]), axis=0)
-    events = writer.tensorboard(folder, silent=not leader)
-
-    def assess(state: State) -> tuple[weights_file.Weights, validation.Validation]:
-        model = weights_file.Weights(
-            setup.generator.architecture, jax.device_get(state.average), seen
-        )
-        enhance = Enhancer(networks.model(model))
-        return model, validation.validate(enhance, corpus.read, corpus.validation, corpus.epoch)
-
-    def export(model: weights_file.Weights, result: validation.Validation) -> None:
-        if leader:
-            model.save(folder / loading.WORKDIR_WEIGHTS)
-            with files.replacing(folder / "before-after.png") as partial:
-                Image.fromarray(result.sheet).save(partial, "PNG")
-
-    def checkpoint(state: State, regular: bool) -> None:
-        if not regular:
-            checkpoints.save(state, None)
-            return
-        step, (model, result) = int(state.step), assess(state)
-        checkpoints.save(state, result.psnr)
-        events.write_scalars(step, result.scalars)
-        events.write_images(step, {"degraded_enhanced_reference": result.sheet[None]})
-        _say(_describe(step, result.scalars))
-        if checkpoints.best_step() == step:
-            export(model, result)  # So that an unfinished run is already a model.
-
     if state.step < total:
         batches = pipeline.batches(
             corpus,
@@ -129,18 +136,18 @@ def train_and_evaluate(config: ConfigDict, folder: Path) -> validation.Validatio
         )
         loop.train(
             config,
-            setup,
+            run.setup,
             state,
             batches,
             total_steps=total,
             pairs_per_epoch=len(corpus.epoch),
             vgg_params=vgg_params,
-            writer=events,
-            checkpoint=checkpoint,
+            writer=run.events,
+            checkpoint=functools.partial(_checkpoint, run),
         )
 
-    best = checkpoints.restore(checkpoints.best_step(), blank)
-    model, result = assess(best)
-    export(model, result)
-    _say(f"Wrote {folder / loading.WORKDIR_WEIGHTS}. {_describe(int(best.step), result.scalars)}")
+    best = run.checkpoints.restore(run.checkpoints.best_step(), blank)
+    model, result = _assess(run, best)
+    _export(run, model, result)
+    _say(f"Wrote {folder / catalogue.WORKDIR_WEIGHTS}. Step {best.step}: {result}")
     return result

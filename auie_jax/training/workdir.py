@@ -7,10 +7,10 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
-from auie_jax import __version__, errors
+from auie_jax import errors, files
 from auie_jax.errors import UserError
-from auie_jax.media import files
-from auie_jax.training import config as configs
+from auie_jax.training.config import PLACES, base, flatten
+from auie_jax.version import __version__
 
 FORMAT_VERSION = 1
 RECORD = "config.json"
@@ -47,14 +47,12 @@ def check_config(folder: Path, config: ConfigDict) -> None:
         return
     # A run can be made longer, unless a schedule is stretched over its length.
     scheduled = config.optimizer.cosine or config.loss.cheap_fraction
-    free = (*_FREE, *configs.PLACES, *(() if scheduled else ("steps", "epochs")))
+    free = (*_FREE, *PLACES, *(() if scheduled else ("steps", "epochs")))
     # A setting that is newer than the record had its base value then.
-    saved = configs.flatten(json.loads(configs.base().to_json())) | configs.flatten(
-        record["config"]
-    )
+    saved = flatten(json.loads(base().to_json())) | flatten(record["config"])
     changes = [
         f"{field} was {saved.get(field)!r}, and is now {value!r}"
-        for field, value in configs.flatten(json.loads(config.to_json())).items()
+        for field, value in flatten(json.loads(config.to_json())).items()
         if field.rpartition(".")[2] not in free and saved.get(field) != value
     ]
     if changes:
@@ -76,8 +74,7 @@ def write_record(
     for name, parts in names.items():
         texts |= {f"splits/{name}-{part}.txt": "\n".join(f) for part, f in parts.items() if f}
     for name, text in texts.items():
-        with files.replacing(folder / name) as partial:
-            partial.write_text(text + "\n", encoding="utf-8", errors="replace")
+        files.write(folder / name, f"{text}\n".encode(errors="replace"))
 
 
 def check_data(folder: Path, data_digest: str) -> None:

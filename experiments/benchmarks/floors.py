@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from auie_jax.media.encoding import Encoding
+from auie_jax.media.video.encoding import Encoding
 
 
 def photos(source: Path, target: Path) -> None:

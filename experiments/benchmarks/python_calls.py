@@ -12,7 +12,7 @@ from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 import auie_jax
 from auie_jax import baselines
-from auie_jax import metrics as ours
+from auie_jax.metrics import psnr, ssim, uiqm
 from experiments.benchmarks import inputs, plain_metrics
 from experiments.benchmarks.measure import AUIE, PYTHON, peak, process, row, seconds
 
@@ -71,11 +71,11 @@ def metrics(args: argparse.Namespace, scratch: Path) -> None:
         return peak_signal_noise_ratio(a, b), structural_similarity(a, b, **options)
 
     def both(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
-        return ours.psnr(a, b), ours.ssim(a, b)
+        return psnr(a, b), ssim(a, b)
 
     for width, height in ((256, 256), (1283, 721)):
         a, b = inputs.picture(width, height), inputs.picture(width, height, 1)
-        fast, plain = (seconds(functools.partial(f, a)) for f in (ours.uiqm, plain_metrics.uiqm))
+        fast, plain = (seconds(functools.partial(f, a)) for f in (uiqm, plain_metrics.uiqm))
         row(f"UIQM, {width}x{height}", fast, "per-block loop", plain)
         fast, plain = (seconds(functools.partial(f, a, b)) for f in (both, scikit_image))
         row(f"PSNR + SSIM, {width}x{height}", fast, "scikit-image", plain)

@@ -13,8 +13,8 @@ from auie_jax import runtime
 from auie_jax.commands.train import resolve_config
 from auie_jax.losses import frequency, spatial
 from auie_jax.models import vgg
-from auie_jax.training import step as steps
 from auie_jax.training.state import initial_state, make_setup
+from auie_jax.training.step import Clock, make_step, replicate
 from experiments.benchmarks.measure import row, seconds
 
 
@@ -41,10 +41,10 @@ def _light_losses(config: ConfigDict) -> float:
 def _time(name: str, config: ConfigDict) -> None:
     setup, batch, side = make_setup(config, 1000), config.train.batch_size, config.data.size
     vgg_params = vgg.load(config.loss.vgg_path) if config.loss.weights.vgg else {}
-    state, vgg_params = steps.replicate((initial_state(setup), vgg_params))
+    state, vgg_params = replicate((initial_state(setup), vgg_params))
     shape = (jax.device_count(), batch // jax.device_count(), 2, side, side, 3)
-    rest = np.random.default_rng(0).integers(0, 256, shape, np.uint8), steps.Clock(0, 2), vgg_params
-    step: Any = steps.make_step(setup, config.loss.weights.to_dict())
+    rest = np.random.default_rng(0).integers(0, 256, shape, np.uint8), Clock(0, 2), vgg_params
+    step: Any = make_step(setup, config.loss.weights.to_dict())
     compiled = step.lower(state, *rest).compile()
 
     def advance() -> None:

@@ -1,0 +1,33 @@
+"""The names that models go by. It imports nothing heavy, so a wrong name is refused at once."""
+
+from pathlib import Path
+
+from auie_jax import baselines, errors
+from auie_jax.errors import UserError
+
+DEFAULT_MODEL = "uieb"
+WORKDIR_WEIGHTS = "weights.safetensors"
+SHIPPED = {
+    path.stem: path for path in sorted(Path(__file__).parents[1].glob("weights/*.safetensors"))
+}
+HELP = f"{', '.join([*SHIPPED, *baselines.METHODS])}, a training workdir or a weights file"
+
+
+def weights_path(model: str) -> Path:
+    """The file of a shipped model, a workdir or a weights file."""
+    if model in SHIPPED:
+        return SHIPPED[model]
+    if model in baselines.METHODS:
+        raise UserError(f"{model} is a classical method, and has no weights")
+    path = Path(model).expanduser()
+    if path.is_dir() and not (path / WORKDIR_WEIGHTS).is_file():
+        raise UserError(f"{path} has no {WORKDIR_WEIGHTS}. Training writes it at a checkpoint.")
+    if not path.exists():
+        raise errors.unknown("model or path", model, [*SHIPPED, *baselines.METHODS])
+    return path / WORKDIR_WEIGHTS if path.is_dir() else path
+
+
+def check(model: str) -> None:
+    """Raises what loading would for a mistyped name, without loading anything."""
+    if model not in baselines.METHODS:
+        weights_path(model)

@@ -1,0 +1,1 @@
+"""Photos, with one module for each format or step."""
