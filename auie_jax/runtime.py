@@ -6,6 +6,7 @@ import logging
 import os
 import platform
 import sys
+import warnings
 
 import platformdirs
 
@@ -41,3 +42,7 @@ def prepare(*, training: bool = False) -> None:
     for name, value in settings.items():
         os.environ.setdefault(name, value)
     logging.getLogger("absl").setLevel(logging.ERROR)
+    logging.getLogger("tifffile").setLevel(logging.CRITICAL)
+    # Decoders remark on odd tags, and JAX on a cache that a full disk has cut short.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
+    warnings.filterwarnings("ignore", message="Error (reading|writing) persistent compilation")

@@ -1,109 +1,113 @@
-"""A grid of local colour transforms: the one form that every correction takes.
+"""A correction, and the one definition of what it does to a pixel.
 
-A grid has the shape (rows, columns, 3, TERMS). In each cell, and for each output channel, it holds
-the weights of red, green, blue, a constant, the channel's square and its local contrast. Their sum
-is *added* to the pixel. So zeros change nothing, scaling a grid scales its effect, and grids can be
-averaged. Cells are interpolated bilinearly.
-
-Images are floats in [0, 1], with channels last unless they are called planes.
+Training and ONNX call `apply`. `enhance.apply` goes through the same `fields` and `corrected`, in
+blocks. Images are floats in [0, 1], with channels last unless they are called planes.
 """
 
-import functools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-TERMS = 6
-CONSTANT, SQUARE = 3, 4
-DETAIL = 5  # The index of the one term that depends on a pixel's surroundings.
-THUMBNAIL = 64
-LATTICE = 512
-# `fit`'s ridge terms, as variances: colours that vary by under 1 and 2.5 levels fix no slope.
-_PULL_TO_ZERO, _PULL_TO_OVERALL = 1e-5, 1e-4
+from auie_jax import grids, guards, orientation, thumbnails
+from auie_jax.grids import CONSTANT, DETAIL, SQUARE
+
+NO_MARGINS = np.zeros((3, 3), np.float32)
 
 
-def corrected(weights: Any, planes: Sequence[jax.Array], surround: Any) -> list[jax.Array]:
-    """Unclipped output planes, from per-pixel `weights[channel][term]` and `surround[channel]`."""
-    red, green, blue = planes
-    return [
-        own + r * red + g * green + b * blue + constant + square * own * own + detail * (own - near)
-        for (r, g, b, constant, square, detail), own, near in zip(
-            weights, planes, surround, strict=True
+class Correction(NamedTuple):
+    """What to do to one image.
+
+    Attributes:
+        grid: See `grids`. It spans the picture between the margins.
+        thumbnail, margins: See `thumbnails.View`.
+        dither: 1, or 0 where equal colours must give equal results.
+    """
+
+    grid: Any
+    thumbnail: Any
+    margins: Any = NO_MARGINS
+    dither: Any = 1.0
+
+    def stored(self, turn: int) -> "Correction":
+        """The same correction, for an image that is stored in the EXIF orientation `turn`."""
+        parts = (self.grid, self.thumbnail, self.margins)
+        grid, thumbnail, margins = (orientation.stored(part, turn) for part in parts)
+        return Correction(grid, thumbnail, margins, self.dither)
+
+
+class Fields(NamedTuple):
+    """A correction as planes of cells to interpolate, (planes, rows, columns).
+
+    Attributes:
+        weights: For each output channel in turn, those of red, green, blue and its own square.
+        offsets: For each channel, at the thumbnail's size, which local contrast needs.
+    """
+
+    weights: Any
+    offsets: Any
+
+
+def fields(correction: Correction) -> Fields:
+    grid = guards.in_order(correction.grid, correction.thumbnail)
+    matrix = grid[..., :3] + jnp.eye(3) * grid[..., DETAIL, None]
+    weights = jnp.concatenate([matrix, grid[..., SQUARE, None]], axis=-1)
+    spread = grids.interpolation(grids.centres(len(correction.thumbnail)), len(grid))
+    constant, detail = (
+        grids.mixed(spread, grid[..., term].transpose(2, 0, 1), spread)
+        for term in (CONSTANT, DETAIL)
+    )
+    offsets = constant - detail * correction.thumbnail.transpose(2, 0, 1)
+    return Fields(weights.reshape(*grid.shape[:2], -1).transpose(2, 0, 1), offsets)
+
+
+def corrected(at_pixels: Fields, planes: Sequence[jax.Array], noise: Any = 0.0) -> list[jax.Array]:
+    """The output planes, from fields that are interpolated to each pixel.
+
+    `noise` enters only the change. So it grows with the gain, by just enough to fill the gaps that
+    the gain opens between levels, and it is nothing where nothing changes.
+    """
+    red, green, blue = noisy = [plane + noise for plane in planes]
+    changes = []
+    for channel, own in enumerate(noisy):
+        r, g, b, square = at_pixels.weights[4 * channel : 4 * channel + 4]
+        changes.append(
+            at_pixels.offsets[channel] + r * red + g * green + b * blue + square * own * own
         )
-    ]
+    return guards.bounded(planes, changes)
 
 
-def centres(count: Any, *, start: Any = 0, length: Any = None) -> jax.Array:
-    """Where `count` pixels from `start` on lie along a side of `length` pixels, from 0 to 1."""
-    return (jax.lax.iota(jnp.float32, count) + start + 0.5) / (count if length is None else length)
+def row_points(margins: jax.Array, count: Any, **window: Any) -> jax.Array:
+    """Where rows lie in the picture. `window` is as for `grids.centres`."""
+    return thumbnails.inside(grids.centres(count, **window), margins[::2, 1])
 
 
-def cell_positions(points: jax.Array, cells: int) -> jax.Array:
-    """Points in [0, 1] as fractional cell indices. Outside the outer centres, edges extend."""
-    return jnp.clip(points * cells - 0.5, 0, cells - 1)
-
-
-def interpolation(points: jax.Array, cells: int) -> jax.Array:
-    """The (points, cells) matrix of linear interpolation."""
-    distance = cell_positions(points, cells)[:, None] - jnp.arange(cells, dtype=jnp.float32)
-    return jnp.maximum(1 - jnp.abs(distance), 0)
-
-
-def _upsampled(cells: jax.Array, height: Any, width: Any) -> jax.Array:
-    """One plane of cells, at full size. In this order, its gradient needs no large transpose."""
-    tall = interpolation(centres(height), cells.shape[0]) @ cells
-    return tall @ interpolation(centres(width), cells.shape[1]).T
+def column_points(margins: jax.Array, count: Any, **window: Any) -> jax.Array:
+    return thumbnails.inside(grids.centres(count, **window), margins[1, ::2])
 
 
 def apply_planes(
-    grid: jax.Array, thumbnail: jax.Array, planes: Sequence[jax.Array]
+    correction: Correction, planes: Sequence[jax.Array], step: float = 0.0
 ) -> list[jax.Array]:
-    """Applies a grid to one whole image, differentiably and without clipping."""
-    full = functools.partial(_upsampled, height=planes[0].shape[0], width=planes[0].shape[1])
-    weights = [[full(grid[..., c, k]) for k in range(TERMS)] for c in range(3)]
-    return corrected(weights, planes, [full(thumbnail[..., c]) for c in range(3)])
+    """Corrects one whole image, differentiably. `step` is the gap between the input's levels."""
+    height, width = planes[0].shape
+    rows, columns = row_points(correction.margins, height), column_points(correction.margins, width)
+
+    def at_pixels(cells: jax.Array) -> list[jax.Array]:
+        down, across = (grids.interpolation(points, cells.shape[1]) for points in (rows, columns))
+        return [down @ plane @ across.T for plane in cells]
+
+    places = (jax.lax.iota(jnp.int32, side) for side in (height, width))
+    noise = step * correction.dither * guards.dither(*places) if step else 0.0
+    return corrected(Fields(*map(at_pixels, fields(correction))), planes, noise)
 
 
-def apply(grid: jax.Array, thumbnail: jax.Array, image: jax.Array) -> jax.Array:
-    return jnp.stack(apply_planes(grid, thumbnail, [image[..., c] for c in range(3)]), axis=-1)
+def apply(correction: Correction, image: jax.Array) -> jax.Array:
+    return jnp.stack(apply_planes(correction, [image[..., c] for c in range(3)]), axis=-1)
 
 
-def sample(image: Any) -> Any:
-    """LATTICE x LATTICE evenly spaced pixels of a NumPy or JAX image, at a cost set by LATTICE."""
-    xp = image.__array_namespace__()
-    points = xp.asarray((np.arange(LATTICE, dtype=np.float32) + 0.5) / LATTICE)
-    rows, columns = ((points * side).astype(np.int32) for side in image.shape[:2])
-    # NumPy's `take` would first copy the whole of a view, such as a crop or BGR reversed.
-    band = image[rows] if xp is np else xp.take(image, rows, axis=0)
-    return xp.take(band, columns, axis=1)
-
-
-@functools.partial(jax.jit, static_argnums=2)
-def fit(degraded: jax.Array, enhanced: jax.Array, cells: int) -> jax.Array:
-    """The grid that best turns square images (N, S, S, 3) into their enhanced versions.
-
-    Each cell is a weighted least-squares fit over its neighbourhood. A flat neighbourhood fixes
-    only a constant, so cells are drawn towards the fit to the whole image, and that towards zero.
-    Local contrast is left out: it would correct a colour by its surroundings.
-    """
-    window = interpolation(centres(degraded.shape[1]), cells)
-    window /= window.sum(0)
-
-    def solve(gram: jax.Array, moment: jax.Array, prior: Any, pull: float) -> jax.Array:
-        return jnp.linalg.solve(gram + pull * jnp.eye(DETAIL), moment + pull * prior)
-
-    def fit_channel(c: int) -> jax.Array:
-        own = degraded[..., c, None]
-        design = jnp.concatenate([degraded, jnp.ones_like(own), own * own], axis=-1)
-        both = jnp.concatenate([design, (enhanced - degraded)[..., c, None]], axis=-1)
-        products = (design[..., :, None] * both[..., None, :]).mean(0)
-        local = jnp.einsum("yi,xj,yxab->ijab", window, window, products, precision="highest")
-        gram, moment = local[..., :-1], local[..., -1:]
-        overall = solve(gram.mean((0, 1)), moment.mean((0, 1)), 0.0, _PULL_TO_ZERO)
-        return solve(gram, moment, overall, _PULL_TO_OVERALL)[..., 0]
-
-    grid = jnp.stack([fit_channel(c) for c in range(3)], axis=2)
-    return jnp.pad(grid, ((0, 0), (0, 0), (0, 0), (0, TERMS - DETAIL)))
+def of_picture(correction: Correction) -> jax.Array:
+    """The corrected thumbnail."""
+    return apply(correction._replace(margins=NO_MARGINS), correction.thumbnail)

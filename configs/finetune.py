@@ -16,6 +16,10 @@ def get_config() -> ConfigDict:
     config.data.folders.test_fraction = 0.0
     config.data.folders.repeats = 10
     config.data.clean.pairs = 45
+    config.augment.min_crop = 0.8
+    config.loss.weights.pixel, config.loss.weights.log_error = 1.0, 0.0
+    config.loss.stride, config.train.batch_size = 1, 8
+    config.optimizer.ema = 0.995
     config.optimizer.learning_rate = 5e-4
     config.optimizer.warmup_steps = 20
     config.train.steps = 400

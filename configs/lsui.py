@@ -10,9 +10,9 @@ def get_config() -> ConfigDict:
     config.data.sets = "lsui,clean"
     config.data.cache_mb = 2048
     config.data.lsui.validation_fraction = 0.04
-    config.data.clean.pairs = 300
+    config.data.clean.pairs = 150
     config.augment.size = 128
-    config.augment.min_crop = 0.8
+    config.augment.min_crop = 0.85
 
     config.generator.head = "transform"
     config.generator.size = 64
@@ -25,17 +25,19 @@ def get_config() -> ConfigDict:
     config.discriminator.spectrum_bins = 16
     weights = config.loss.weights
     weights.adversarial = weights.vgg = weights.frequency = weights.colour = 0.0
-    weights.pixel, weights.ssim = 1.0, 0.3
+    weights.pixel, weights.ssim, weights.log_error = 0.3, 0.3, 0.03
+    config.loss.stride = 2
     config.loss.period = 1_000_000  # L1 throughout.
 
-    config.optimizer.learning_rate = 1.5e-3
+    config.optimizer.learning_rate = 2e-3
     config.optimizer.beta2 = 0.99
     config.optimizer.weight_decay = 0.05
     config.optimizer.clip_norm = 1.0
     config.optimizer.warmup_steps = 100
     config.optimizer.cosine = True
-    config.optimizer.ema = 0.995
-    config.train.steps = 20_000
+    config.optimizer.ema = 0.998
+    config.train.steps = 30_000
+    config.train.batch_size = 16
     config.train.log_every = 100
-    config.train.checkpoint_every = 2000
+    config.train.checkpoint_every = 3000
     return config

@@ -1,7 +1,8 @@
 """The recipe for the shipped `uieb` model. Its card has the commands, the time and the scores.
 
-UIEB is too small to cover all waters, so `uieb:pretrain` first learns the fusion method on many
-recast LSUI images. `uieb` then fine-tunes that run.
+UIEB is too small to cover all waters. So `uieb:pretrain` learns the fusion method on many recast
+LSUI images, `uieb:teacher` fits that to UIEB's pairs, and `uieb` learns the mean of the two, which
+is better than either.
 """
 
 from ml_collections import ConfigDict
@@ -11,29 +12,31 @@ from auie_jax.training.config import load
 
 
 def get_config(stage: str = "") -> ConfigDict:
+    if stage not in ("pretrain", "teacher", ""):
+        raise errors.unknown("stage", stage, ["pretrain", "teacher"])
     config = load("lsui")
-    config.augment.min_crop = 0.85
-    config.data.fused.validation_fraction = 0.02
+    config.data.sets = "fused,clean" if stage == "pretrain" else "uieb,fused,clean"
+    config.data.cache_mb = 4096
+    # Every pair trains, and the last checkpoint is the model.
+    for name in ("uieb", "fused", "clean"):
+        config.data[name].validation_fraction = 0.0
     weights = config.loss.weights
-    weights.pixel, weights.log_error, weights.colour = 0.2, 0.03, 1.0
+    weights.pixel, weights.colour = 0.2, 1.0
+    config.optimizer.learning_rate, config.optimizer.ema = 1.5e-3, 0.995
     if stage == "pretrain":
         config.init_from = "lsui"
-        config.data.sets = "fused,clean"
-        config.data.clean.pairs = 150
-        config.augment.size = 64
-        config.train.steps = config.train.checkpoint_every = 4000
-        return config
-    if stage:
-        raise errors.unknown("stage", stage, ["pretrain"])
-
-    config.init_from = "runs/uieb-pretrain"
-    config.data.sets = "uieb,fused,clean"
-    # The recipe was chosen by cross-validation, so every pair can train.
-    for name in config.data.sets.split(","):
-        config.data[name].validation_fraction = 0.0
-    # One pair in 14 is then a fused one, and one in 40 a clean photo.
-    config.data.uieb.repeats, config.data.clean.repeats = 220, 4
-    config.optimizer.weight_decay = 0.5
-    config.train.steps = 1200
-    config.train.checkpoint_every = 500
+        config.train.steps = 2500
+    elif stage == "teacher":
+        config.init_from = "runs/uieb-pretrain"
+        # One pair in 14 is then a fused one, and one in 80 a clean photo.
+        config.data.uieb.repeats, config.data.clean.repeats = 220, 4
+        config.optimizer.weight_decay = 0.5
+        config.loss.stride, config.train.batch_size, config.train.steps = 1, 8, 1200
+    else:
+        config.init_from = "runs/uieb-teacher"
+        config.data.fused.teachers = "runs/uieb-teacher,runs/uieb-teacher,fusion"
+        config.data.fused.casts = 2
+        config.data.uieb.repeats = 8
+        config.optimizer.learning_rate = 1e-3
+        config.train.steps = 3000
     return config

@@ -93,3 +93,25 @@ def tiny_config(vgg_file, **changes):
 def tiny_flags(vgg_file, **changes):
     settings = tiny_overrides(vgg_file) | changes
     return ["--config=default", *(f"--config.{key}={value}" for key, value in settings.items())]
+
+
+def finished():
+    """A good photo that no shipped model has seen."""
+    return skimage.data.stereo_motorcycle()[0][::2, ::2].copy()
+
+
+# ITU-R BT.2087's matrix, and BT.2100's HLG on a display of 1,000 nits, with SDR's white at 100.
+_TO_BT2020 = np.array([[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.088, 0.8956]])
+_LUMA, (_A, _B, _C) = np.array([0.2627, 0.678, 0.0593]), (0.17883277, 0.28466892, 0.55991073)
+
+
+def to_hlg(sdr):
+    light = (sdr / 255) ** 2.4 @ _TO_BT2020.T / 10
+    x = light * np.maximum(light @ _LUMA, 1e-9)[..., None] ** (1 / 1.2 - 1)
+    return np.where(x < 1 / 12, np.sqrt(3 * x), _A * np.log(np.maximum(12 * x - _B, 1e-9)) + _C)
+
+
+def from_hlg(coded):
+    x = np.where(coded < 0.5, coded**2 / 3, (np.exp((coded - _C) / _A) + _B) / 12)
+    light = 10 * x * (x @ _LUMA)[..., None] ** 0.2
+    return 255 * (light @ np.linalg.inv(_TO_BT2020).T).clip(0, 1) ** (1 / 2.4)

@@ -1,42 +1,76 @@
 """What a batch does to one video file."""
 
+import dataclasses
 import functools
+import shutil
 from pathlib import Path
 
 import cv2
 import numpy as np
 import tqdm
 
-from auie_jax import orientation, transform
+from auie_jax import gamut, orientation, thumbnails
 from auie_jax.batch.planning import Job
-from auie_jax.batch.settings import Settings
+from auie_jax.batch.settings import Result, Settings
+from auie_jax.enhance import hdr
 from auie_jax.enhance.apply import apply_coded
 from auie_jax.enhance.enhancer import Enhancer
 from auie_jax.enhance.stream import Stream
 from auie_jax.media.video.frames import Picture
-from auie_jax.media.video.transcode import transcode
+from auie_jax.media.video.transcode import Target, transcode
 
 
-def _rgb_sample(picture: Picture) -> np.ndarray:
-    """An upright RGB copy with just the pixels that a model looks at."""
-    coded = cv2.merge([transform.sample(plane) for plane in picture.planes]).astype(np.float32)
-    rgb = cv2.transform(coded, np.linalg.inv(picture.coding)[:3])
-    return orientation.displayed(rgb.clip(0, 1, out=rgb), picture.orientation)
+@dataclasses.dataclass
+class _Track:
+    """Corrects one video track's pictures in place."""
+
+    stream: Stream
+    viewer: hdr.Viewer | None = None
+    is_untouched: bool = True
+
+    def _sample(self, picture: Picture) -> np.ndarray:
+        """An upright SDR copy with just the pixels that a model looks at."""
+        coded = cv2.merge([thumbnails.sample(plane) for plane in picture.planes]).astype(np.float32)
+        rgb = cv2.transform(coded, np.linalg.inv(picture.coding)[:3]).clip(0, 1)
+        if picture.alpha is not None:
+            rgb[thumbnails.sample(picture.alpha) == 0] = 0
+        if picture.curve in gamut.HDR_CURVES:
+            self.viewer = self.viewer or hdr.Viewer(hdr.Signal(picture.curve, picture.primaries))
+            rgb = self.viewer(rgb)
+        return orientation.displayed(rgb, picture.orientation)
+
+    def __call__(self, picture: Picture) -> None:
+        upright = self.stream.correction(self._sample(picture), picture.seconds)
+        if not upright.grid.any():
+            return
+        self.is_untouched, correction = False, upright.stored(picture.orientation)
+        count = 2 if picture.is_interlaced else 1
+        for field in ([plane[n::count] for plane in picture.planes] for n in range(count)):
+            apply_coded(
+                field, correction, coding=picture.coding, bits=picture.bits, viewer=self.viewer
+            )
 
 
-def _change(stream: Stream, picture: Picture, out: list[np.ndarray]) -> None:
-    correction = stream.correction(_rgb_sample(picture), picture.seconds)
-    stored = correction.stored(picture.orientation)
-    apply_coded(picture.planes, out, stored, coding=picture.coding, bits=picture.bits)
+def _new_track(enhancer: Enhancer, tracks: list[_Track]) -> _Track:
+    tracks.append(_Track(enhancer.stream()))
+    return tracks[-1]
 
 
-def _advance(progress: tqdm.tqdm, total: int) -> None:
+def _advance(progress: tqdm.tqdm, count: int, total: int) -> None:
     progress.total = total or None
-    progress.update()
+    progress.update(count)
 
 
-def write(enhancer: Enhancer, settings: Settings, job: Job, partial: Path) -> None:
-    change = functools.partial(_change, enhancer.stream())
+def write(enhancer: Enhancer, settings: Settings, job: Job, partial: Path) -> Result:
+    target, tracks = (
+        Target(partial, job.format, job.target.suffix, settings.encoding),
+        list[_Track](),
+    )
+    new_track = functools.partial(_new_track, enhancer, tracks)
     with tqdm.tqdm(desc=job.source.name, unit="frame", leave=False, disable=None) as progress:
-        on_frame = functools.partial(_advance, progress)
-        transcode(job.source, partial, job.format, settings.encoding, change, on_frame)
+        notes = transcode(job.source, target, new_track, functools.partial(_advance, progress))
+    is_same_kind = not (job.is_conversion or settings.encoding.encoder)
+    if is_same_kind and all(track.is_untouched for track in tracks):
+        shutil.copyfile(job.source, partial)
+        return Result(is_untouched=True)
+    return Result(notes=notes)

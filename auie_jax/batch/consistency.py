@@ -7,23 +7,27 @@ from pathlib import Path
 
 import numpy as np
 
-from auie_jax import parallel, subsets, transform
-from auie_jax.batch.photo_step import shot_of
-from auie_jax.enhance.apply import Correction, apply
+from auie_jax import grids, parallel, subsets, transform
+from auie_jax.batch.photo_step import working
+from auie_jax.enhance.apply import apply
 from auie_jax.enhance.enhancer import Enhancer
 from auie_jax.enhance.model import Model
 from auie_jax.errors import UserError
 from auie_jax.media.photo import reading
+from auie_jax.transform import Correction
 
 MOST_PHOTOS = 64  # A map has 15 numbers, and each photo costs a decode.
 
 
 def _before_and_after(enhancer: Enhancer, path: Path) -> np.ndarray | None:
     try:
-        correction = enhancer.model.estimate(shot_of(reading.read_photo(path)), enhancer.strength)
+        correction = enhancer.model.estimate(
+            working(reading.read_photo(path)).shot, enhancer.strength
+        )
     except (UserError, OSError):
         return None  # It is reported when its own turn comes.
-    return np.stack([correction.thumbnail, apply(correction.thumbnail, correction)])
+    picture = correction._replace(margins=transform.NO_MARGINS)
+    return np.stack([picture.thumbnail, apply(picture.thumbnail, picture)])
 
 
 def consistent(enhancer: Enhancer, paths: Sequence[Path]) -> Enhancer:
@@ -36,8 +40,8 @@ def consistent(enhancer: Enhancer, paths: Sequence[Path]) -> Enhancer:
     pairs = np.array([pair for pair in results if pair is not None])
     if not len(pairs):
         return enhancer
-    grid = np.asarray(transform.fit(pairs[:, 0], pairs[:, 1], 1))
-    fixed = Correction(grid, np.zeros((1, 1, 3), np.float32))
+    grid = np.asarray(grids.fit(pairs[:, 0], pairs[:, 1], 1))
+    fixed = Correction(grid, pairs[:, 0].mean((0, 1, 2))[None, None], dither=0.0)
     digest = hashlib.sha256(grid.round(4).tobytes()).hexdigest()[:16]
     model = Model(f"consistent-{digest}", enhancer.model.fingerprints, lambda _: fixed)
     return Enhancer(model, float(enhancer.strength > 0))

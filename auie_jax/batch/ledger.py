@@ -6,15 +6,19 @@ leaves nothing that passes for done.
 """
 
 import json
+import re
 import threading
 import zlib
 from pathlib import Path
 
-from auie_jax.media import formats
+from auie_jax.media.formats import RAW_SUFFIXES
 
 FORMAT_VERSION = 1
 NAME = ".auie-outputs.jsonl"
 _CHUNK = 1 << 16
+_UNCOMPRESSED = re.compile(
+    rb"II[*+]\0|MM\0[*+]|BM....\0\0\0\0|P[1-7]\s", re.DOTALL
+)  # TIFF, BMP, PPM.
 
 
 def stamp(path: Path) -> str:
@@ -23,9 +27,9 @@ def stamp(path: Path) -> str:
     An edit changes a compressed file's size, so its ends and its middle are enough to read.
     """
     size, checksum = path.stat().st_size, 0
-    whole = formats.identify(path) in ("TIFF", "BMP")
-    starts = range(0, size, _CHUNK) if whole else (0, size // 2, max(size - _CHUNK, 0))
     with path.open("rb") as file:
+        whole = _UNCOMPRESSED.match(file.read(16)) and path.suffix.lower() not in RAW_SUFFIXES
+        starts = range(0, size, _CHUNK) if whole else (0, size // 2, max(size - _CHUNK, 0))
         for start in starts:
             file.seek(start)
             checksum = zlib.crc32(file.read(_CHUNK), checksum)
@@ -59,8 +63,14 @@ class Ledger:
         content = stamp(path) if entries else None
         return [recipe for made, recipe in entries or () if made == content]
 
+    def sources(self, path: Path) -> set[str]:
+        """The stamps of the files that are known to make the one at `path`."""
+        if path.name not in self._entries(path.parent) or not path.is_file():
+            return set()
+        return {recipe.partition(" ")[0] for recipe in self.recipes(path)}
+
     def record(self, path: Path, partial: Path, recipe: str) -> None:
-        """Notes that `recipe` made `partial`, which is about to become `path`."""
+        """Notes that `recipe`, which starts with its source's stamp, made what will be `path`."""
         entry = {
             "version": FORMAT_VERSION,
             "name": path.name,

@@ -1,32 +1,40 @@
 """Deciding which files to enhance, and where each one goes."""
 
 import dataclasses
-import itertools
+import functools
 import os
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from auie_jax.batch import naming
 from auie_jax.batch.ledger import Ledger
+from auie_jax.batch.sidecars import Sidecars, is_sidecar
 from auie_jax.errors import UserError
 from auie_jax.media import folders, formats
 
+_PREVIEWS = (".lrf", ".lrv", ".thm")  # Action cameras' own small copies of their clips.
+
 
 class Job(NamedTuple):
-    """`format` is the output's: a value of `formats.SUFFIXES`."""
+    """`format` is the output's, and `is_conversion` says that the source's is another."""
 
     source: Path
     target: Path
     format: str
+    is_conversion: bool = False
 
 
 @dataclasses.dataclass
 class Plan:
+    """`passed_over` counts files by the reason. `originals` are known by `identity`."""
+
     jobs: list[Job] = dataclasses.field(default_factory=list)
+    sidecars: dict[Path, dict[Path, Path]] = dataclasses.field(default_factory=dict)
     problems: list[tuple[Path, str]] = dataclasses.field(default_factory=list)
-    passed_over: int = 0
-    originals: set[tuple[int, int]] = dataclasses.field(default_factory=set)  # By `identity`.
+    passed_over: Counter[str] = dataclasses.field(default_factory=Counter)
+    originals: set[tuple[int, int]] = dataclasses.field(default_factory=set)
 
 
 def identity(path: Path) -> tuple[int, int]:
@@ -35,78 +43,92 @@ def identity(path: Path) -> tuple[int, int]:
     return status.st_dev, status.st_ino
 
 
-def _key(path: Path) -> str:
-    """Names that a memory card or a Mac would take for the same."""
-    return unicodedata.normalize("NFC", str(path)).casefold()
-
-
 def _prefixes(sources: list[Path]) -> list[Path]:
     """Where each source goes under the output folder."""
     if len(sources) == 1 and sources[0].is_dir():
         return [Path()]
     absolute = [Path(os.path.abspath(source)) for source in sources]  # noqa: PTH100
     names = [Path(path.name) for path in absolute]
-    if len(set(map(_key, names))) == len(names):
+    if len(set(map(naming.key, names))) == len(names):
         return names
     parent = os.path.commonpath([path.parent for path in absolute])
     return [path.relative_to(parent) for path in absolute]
 
 
-def _distinct(jobs: list[Job]) -> Iterator[Job]:
-    """Numbers the targets that would collide. A file that keeps its own name has first claim."""
-    wanted, taken = {_key(job.target) for job in jobs}, set()
-    for job in sorted(jobs, key=lambda job: job.source.name != job.target.name):
-        target = job.target
-        if _key(target) in taken:
-            numbered = (target.with_stem(f"{target.stem}-{n}") for n in itertools.count(2))
-            target = next(t for t in numbered if _key(t) not in wanted and _key(t) not in taken)
-        taken.add(_key(target))
-        yield job._replace(target=target)
-
-
 def _as_named(job: Job, out: Path) -> Job:
     """The one job of `auie enhance FILE -o FILE`. Another extension asks for another format."""
     suffix = out.suffix.lower()
+    if suffix == job.source.suffix.lower() and job.is_conversion:
+        raise UserError(f"{job.source} can't be written as {suffix}. Use {job.target.suffix}")
     wanted = job.format if suffix == job.source.suffix.lower() else formats.SUFFIXES[suffix]
     if formats.is_video(wanted) != formats.is_video(job.format):
         raise UserError(f"{job.source} can't be written as {suffix}")
-    return Job(job.source, out, wanted)
+    return Job(job.source, out, wanted, job.is_conversion or wanted != job.format)
 
 
 def _job(plan: Plan, path: Path, target: Path, asked_for: bool) -> Job | None:
     """The job for a file, or None, with a note in `plan` of why not."""
-    kind = formats.identify(path) if path.is_file() else None
-    if kind == formats.UNSUPPORTED or (kind is None and asked_for):
-        plan.problems.append((path, "it isn't a photo or a video in a supported format"))
-    elif kind is None:
-        plan.passed_over += 1
-    elif kind == formats.RAW:
-        return Job(path, target.with_suffix(".tif"), "TIFF")
+    kind, suffix = None, path.suffix.lower()
+    cause = f"not media ({suffix or 'no extension'})"
+    if suffix in _PREVIEWS and not asked_for:
+        cause = f"cameras' previews ({suffix})"
+    elif path.is_file():
+        try:
+            kind = formats.identify(path)
+        except formats.NoPictureError:
+            cause = f"with no picture ({suffix})"
+        else:
+            if kind is None and (asked_for or formats.looks_like_media(path)):
+                cause, asked_for = formats.UNREADABLE, True
+    if kind:
+        named = target.with_suffix(kind.suffix) if kind.suffix else target
+        return Job(path, named, kind.format, bool(kind.suffix))
+    if asked_for:
+        plan.problems.append((path, cause))
     else:
-        return Job(path, target, kind)
+        plan.passed_over[cause] += 1
     return None
 
 
-def _add_source(plan: Plan, source: Path, out: Path, prefix: Path, ledger: Ledger) -> None:
-    def note(error: OSError) -> None:
-        plan.problems.append((Path(error.filename), str(error.strerror)))
+def _note(plan: Plan, error: OSError) -> None:
+    plan.problems.append((Path(error.filename), str(error.strerror)))
 
+
+def _add_source(plan: Plan, source: Path, out: Path, prefix: Path, ledger: Ledger) -> list[Path]:
+    """Returns the files that may be sidecars."""
     inner = source.is_dir() and out.resolve().is_relative_to(source.resolve())
     fresh: list[Job] = []
     earlier: list[Job] = []
-    for path in folders.walk(source, note) if source.is_dir() else [source]:
+    sidecars = []
+    paths = folders.walk(source, functools.partial(_note, plan)) if source.is_dir() else [source]
+    for path in paths:
         try:
             ours = bool(ledger.recipes(path))
             if inner and path.parent.resolve().is_relative_to(out.resolve()):
                 plan.originals.update([] if ours else [identity(path)])
+            elif is_sidecar(path):
+                sidecars.append(path)
             elif job := _job(plan, path, out / prefix / path.relative_to(source), path == source):
                 (earlier if ours else fresh).append(job)
                 plan.originals.add(identity(path))
         except OSError as error:
-            note(error)
+            _note(plan, error)
     # Outputs of earlier runs are inputs only where the source holds nothing else.
     plan.jobs += fresh or earlier
-    plan.passed_over += len(earlier) if fresh else 0
+    plan.passed_over += Counter({"earlier outputs": len(earlier) if fresh else 0})
+    return sidecars
+
+
+def _add_sidecars(plan: Plan, found: list[Path], sources: list[Path]) -> None:
+    """A single file's sidecars come too, though they weren't named."""
+    homes = {source.parent for source in sources if source.is_file()}
+    beside = [path for home in homes for path in home.iterdir() if is_sidecar(path)]
+    paths = {path for path in (*found, *beside) if path.is_file()}
+    index = Sidecars(paths)
+    plan.sidecars = {job.source: index.of(job.source, job.target) for job in plan.jobs}
+    used = {path for names in plan.sidecars.values() for path in names}
+    plan.originals.update(map(identity, used | (paths & set(found))))
+    plan.passed_over += Counter({"sidecars without a file": len(set(found) - used)})
 
 
 def make_plan(given: Sequence[Path], out: Path, ledger: Ledger) -> Plan:
@@ -126,11 +148,16 @@ def make_plan(given: Sequence[Path], out: Path, ledger: Ledger) -> Plan:
         raise UserError(f"-o {out} names a file, but this call needs a folder")
 
     plan = Plan()
+    sidecars = []
     for source, prefix in zip(sources, _prefixes(sources), strict=True):
-        _add_source(plan, source, out, prefix, ledger)
+        sidecars += _add_source(plan, source, out, prefix, ledger)
     if not (plan.jobs or plan.problems):
         raise UserError(f"no photos or videos in {', '.join(map(str, sources))}")
-    plan.jobs = (
-        [_as_named(job, out) for job in plan.jobs] if named else sorted(_distinct(plan.jobs))
-    )
+    if named:
+        plan.jobs = [_as_named(job, out) for job in plan.jobs]
+    else:
+        jobs = {job.source: job for job in plan.jobs}
+        names = naming.distinct({source: job.target for source, job in jobs.items()}, ledger)
+        plan.jobs = sorted(job._replace(target=names[source]) for source, job in jobs.items())
+    _add_sidecars(plan, sidecars, sources)
     return plan

@@ -1,4 +1,4 @@
-"""What a batch is asked to do, apart from the model and its controls."""
+"""What a batch asks of a step, apart from the model and its controls, and what it gets back."""
 
 import dataclasses
 
@@ -12,3 +12,11 @@ class Settings:
     consistent: bool
     encoding: Encoding
     overwrite: bool
+
+
+@dataclasses.dataclass(frozen=True)
+class Result:
+    """What a step reports of a file. An untouched one needed no correction, and was copied."""
+
+    is_untouched: bool = False
+    notes: list[str] = dataclasses.field(default_factory=list)

@@ -1,13 +1,16 @@
 """Running a plan: every file is done, skipped or named as failed, and the rest go on."""
 
+import contextlib
 import dataclasses
+import errno
+import filecmp
 import functools
 import os
+import shutil
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import tqdm
 
@@ -15,10 +18,14 @@ from auie_jax import files, parallel
 from auie_jax.batch import consistency, photo_step
 from auie_jax.batch.ledger import Ledger, stamp
 from auie_jax.batch.planning import Job, Plan, identity
-from auie_jax.batch.settings import Settings
+from auie_jax.batch.settings import Result, Settings
+from auie_jax.batch.tally import Tally
 from auie_jax.enhance.enhancer import Enhancer
-from auie_jax.errors import UserError
+from auie_jax.errors import Failure, UserError
 from auie_jax.media import formats
+
+Made = TypeVar("Made")
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 class Batch(NamedTuple):
@@ -30,7 +37,7 @@ class Batch(NamedTuple):
 class Step(NamedTuple):
     """How one kind of file is made. `details` are the settings that change its result."""
 
-    write: Callable[[Enhancer, Settings, Job, Path], None]
+    write: Callable[[Enhancer, Settings, Job, Path], Result]
     enhancer: Enhancer
     details: object
 
@@ -39,33 +46,63 @@ class Step(NamedTuple):
         return f"{stamp(source)} {model.digest} x{strength} {self.details}"
 
 
-def _is_done(batch: Batch, job: Job, recipe: str) -> bool:
+def _is_done(batch: Batch, target: Path, recipe: str) -> bool:
     """Raises if a file that must not be replaced is in the way."""
-    if not job.target.exists():
+    if not target.exists():
         return False
-    if identity(job.target) in batch.plan.originals:
-        raise UserError(f"{job.target} is an original, and is never overwritten")
+    if identity(target) in batch.plan.originals:
+        raise UserError(f"{target} is an original, and is never overwritten")
     if batch.settings.overwrite:
         return False
-    if recipe in batch.ledger.recipes(job.target):
+    if recipe in batch.ledger.recipes(target):
         return True
     cause = "wasn't made from this file with these settings"
-    raise UserError(f"{job.target} exists, and {cause}. --overwrite replaces it")
+    raise UserError(f"{target} exists, and {cause}. --overwrite replaces it")
 
 
-def _work(batch: Batch, step: Step, job: Job) -> str:
-    recipe = step.recipe(job.source)
-    if _is_done(batch, job, recipe):
-        return "skipped"
-    with files.replacing(job.target) as partial:
-        step.write(step.enhancer, batch.settings, job, partial)
-        times = job.source.stat()
+def _make(
+    batch: Batch, source: Path, target: Path, recipe: str, write: Callable[[Path], Made]
+) -> Made | None:
+    """What `write` returns, or None if an earlier run made the file."""
+    if _is_done(batch, target, recipe):
+        return None
+    with files.replacing(target) as partial:
+        made = write(partial)
+        times = source.stat()
         os.utime(partial, ns=(times.st_atime_ns, times.st_mtime_ns))
-        batch.ledger.record(job.target, partial, recipe)
-    return "done"
+        batch.ledger.record(target, partial, recipe)
+    return made
 
 
-def _outcomes(batch: Batch, enhancer: Enhancer) -> Iterator[tuple[Job, Callable[[], str]]]:
+def _work(batch: Batch, step: Step, job: Job) -> Result | None:
+    write = functools.partial(step.write, step.enhancer, batch.settings, job)
+    return _make(batch, job.source, job.target, step.recipe(job.source), write)
+
+
+def _copy_sidecars(batch: Batch, job: Job, tally: Tally) -> None:
+    """One that is in the way stays, with a note: an editor may have saved work in it."""
+    for source, target in batch.plan.sidecars[job.source].items():
+        if target.is_file() and filecmp.cmp(source, target, shallow=False):
+            continue
+        if target.exists() and not (batch.settings.overwrite or batch.ledger.recipes(target)):
+            tally.notes.append(
+                (source, f"it wasn't copied, because another {target.name} is there")
+            )
+            continue
+        replacing = batch._replace(settings=dataclasses.replace(batch.settings, overwrite=True))
+        _make(
+            replacing,
+            source,
+            target,
+            f"{stamp(source)} copy",
+            functools.partial(shutil.copyfile, source),
+        )
+        tally.sidecars += 1
+
+
+def _outcomes(
+    batch: Batch, enhancer: Enhancer
+) -> Generator[tuple[Job, Callable[[], Result | None]]]:
     """Each job, with a call that waits for its outcome or raises its error."""
     settings, jobs = batch.settings, batch.plan.jobs
     if stills := [job for job in jobs if not formats.is_video(job.format)]:
@@ -85,22 +122,43 @@ def _outcomes(batch: Batch, enhancer: Enhancer) -> Iterator[tuple[Job, Callable[
 
 def _describe(error: Exception) -> str:
     cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
-    return f"{cause} ({place})" if (place := getattr(error, "filename", None)) else cause
+    place = getattr(error, "filename", None)
+    return f"{cause} ({place})" if place and not str(place).endswith(".partial") else cause
 
 
-def run(batch: Batch, enhancer: Enhancer) -> Counter[str]:
-    """Returns the counts of "done", "skipped" and "failed"."""
+def _count(batch: Batch, job: Job, result: Result | None, tally: Tally) -> None:
+    _copy_sidecars(batch, job, tally)
+    if result is None:
+        tally.skipped += 1
+        return
+    tally.untouched += result.is_untouched
+    tally.corrected += not result.is_untouched
+    tally.notes += [(job.source, note) for note in result.notes]
+
+
+def run(batch: Batch, enhancer: Enhancer) -> Tally:
+    """Raises `Failure` if the disk fills up, since every later file would fail too."""
     plan = batch.plan
     for folder in {job.target.parent for job in plan.jobs}:
         files.remove_abandoned(folder)
     for path, cause in plan.problems:
         print(f"{path}: {cause}", file=sys.stderr)
-    counts = Counter(failed=len(plan.problems))
-    outcomes = _outcomes(batch, enhancer)
-    for job, outcome in tqdm.tqdm(outcomes, "Enhancing", len(plan.jobs), leave=False, unit="file"):
-        try:
-            counts[outcome()] += 1
-        except Exception as error:  # Whatever one file does to a codec, the card goes on.
-            counts["failed"] += 1
-            tqdm.tqdm.write(f"{job.source}: {_describe(error)}", file=sys.stderr)
-    return counts
+    tally = Tally(plan.passed_over, failures=list(plan.problems))
+    with (
+        contextlib.closing(_outcomes(batch, enhancer)) as outcomes,
+        tqdm.tqdm(
+            outcomes, "Enhancing", len(plan.jobs), leave=False, unit="file", disable=None
+        ) as progress,
+    ):
+        for job, outcome in progress:
+            try:
+                _count(batch, job, outcome(), tally)
+            except Exception as error:  # Whatever one file does to a codec, the card goes on.
+                if getattr(error, "errno", None) in _DISK_FULL:
+                    advice = "Free some space, and run the same command to go on"
+                    raise Failure(
+                        f"the disk is full, so {job.target} wasn't written. {advice}"
+                    ) from error
+                tally.failures.append((job.source, _describe(error)))
+                progress.write(f"{job.source}: {_describe(error)}", file=sys.stderr)
+    return tally

@@ -24,14 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--overwrite", action="store_true", help="replace existing outputs, but never an original")
 
     add = parser.add_argument_group("photos").add_argument
-    add(
-        "--quality", type=int, default=95, metavar="Q", help="for JPEG, WebP and HEIC (default: 95)"
-    )
+    add("--quality", type=int, default=95, metavar="Q", help="for lossy formats (default: 95)")
     add("--consistent", action="store_true", help="one correction for all, as a mosaic needs")
     add("--compare", action="store_true", help="write before and after side by side")
 
     add = parser.add_argument_group("video").add_argument
-    add("--encoder", default="", help="an FFmpeg encoder (default: libx264; libx265 for 10 bits)")
+    add("--encoder", default="", help="an FFmpeg encoder (default: one that suits the container)")
     add("--crf", type=int, default=Encoding.crf, help="lower is better (default: %(default)s)")
     add("--preset", choices=PRESETS, default=Encoding.preset, help="default: %(default)s")
 
@@ -46,17 +44,15 @@ def run(args: argparse.Namespace) -> int:
     from auie_jax.batch import planning
     from auie_jax.batch.ledger import Ledger
 
+    runtime.prepare()
     ledger = Ledger()
     plan = planning.make_plan(args.sources, args.out, ledger)
 
-    runtime.prepare()
     from auie_jax.batch import workers
     from auie_jax.batch.settings import Settings
 
     settings = Settings(args.quality, args.compare, args.consistent, encoding, args.overwrite)
     enhancer = auie_jax.load(args.model, strength=args.strength)
-    counts = workers.run(workers.Batch(plan, settings, ledger), enhancer)
-    line = f"{counts['done']} done, {counts['skipped']} skipped"
-    line += " (already done)" * bool(counts["skipped"]) + f", {counts['failed']} failed."
-    print(line + f" Other files passed over: {plan.passed_over}." * bool(plan.passed_over))
-    return int(counts["failed"] > 0)
+    tally = workers.run(workers.Batch(plan, settings, ledger), enhancer)
+    print(*tally.lines(), sep="\n")
+    return int(bool(tally.failures))

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--config",
         required=True,
-        help="a file, or a packaged name: default, paper, uieb, lsui, finetune, ablations:NAME",
+        help="a file, or a packaged name: default, paper, finetune, ablations:NAME, or a model's",
     )
     parser.add_argument("--workdir", type=Path, help="where the run lives (default: runs/CONFIG)")
     hosts = parser.add_argument_group("several hosts (under Slurm, these are found for you)")

@@ -5,6 +5,8 @@ import dataclasses
 import jax
 import jax.numpy as jnp
 
+_LOGO_REACH = 0.09  # Half of a logo's longest side, as a share of the frame's.
+
 
 @dataclasses.dataclass(frozen=True)
 class Augmentation:
@@ -13,6 +15,7 @@ class Augmentation:
     size: int
     min_crop: float
     flip: bool
+    logos: float = 0.0
 
 
 def _crop_indices(key: jax.Array, side: int, settings: Augmentation) -> jax.Array:
@@ -21,6 +24,15 @@ def _crop_indices(key: jax.Array, side: int, settings: Augmentation) -> jax.Arra
     span = jnp.minimum(settings.min_crop + 1.25 * span * (1 - settings.min_crop), 1)
     points = start * (1 - span) + span * (jnp.arange(settings.size) + 0.5) / settings.size
     return (points * side).astype(jnp.int32)
+
+
+def _with_logo(key: jax.Array, pair: jax.Array, share: float) -> jax.Array:
+    """A block of one colour over both images, which says nothing about the water."""
+    draws = jax.random.uniform(key, (8,))
+    centre, reach, colour = draws[:2, None], _LOGO_REACH * draws[2:4, None], draws[4:7]
+    rows, columns = jnp.abs(jnp.linspace(0, 1, pair.shape[1]) - centre) < reach
+    covered = (rows[:, None] & columns)[..., None] & (draws[7] < share)
+    return jnp.where(covered, jnp.clip(2 * colour - 0.5, 0.05, 0.95), pair)
 
 
 def augment(key: jax.Array, pair: jax.Array, settings: Augmentation) -> tuple[jax.Array, jax.Array]:
@@ -33,5 +45,8 @@ def augment(key: jax.Array, pair: jax.Array, settings: Augmentation) -> tuple[ja
     rows, columns = (_crop_indices(k, pair.shape[1], settings) for k in keys[:2])
     if settings.flip:
         columns = jnp.where(jax.random.bernoulli(keys[2]), columns[::-1], columns)
-    degraded, reference = pair[:, rows][:, :, columns] / 255
+    pair = pair[:, rows][:, :, columns] / 255
+    if settings.logos:
+        pair = _with_logo(jax.random.fold_in(key, 1), pair, settings.logos)
+    degraded, reference = pair
     return degraded, reference

@@ -26,7 +26,7 @@ def _digest(examples: Sequence[Example]) -> str:
     digest = hashlib.sha256()
     for example in examples:
         stamps = [(f.resolve(), (s := f.stat()).st_size, s.st_mtime_ns) for f in example.files]
-        digest.update(repr((example.name, stamps)).encode())
+        digest.update(repr((example.name, example.made_with, stamps)).encode())
     return digest.hexdigest()[:16]
 
 

@@ -12,10 +12,11 @@ import numpy as np
 import platformdirs
 from ml_collections import ConfigDict
 
-from auie_jax import fingerprint
+from auie_jax import fingerprint, parallel
 from auie_jax.data import builder, pairing, sources, splits
 from auie_jax.errors import UserError
 from auie_jax.media import spreadsheets
+from auie_jax.media.photo import rgb8
 
 
 class Item(NamedTuple):
@@ -51,10 +52,31 @@ def _split(name: str, examples: Sequence[sources.Example], settings: ConfigDict)
     )
 
 
-def load_corpus(data: ConfigDict) -> Corpus:
+def _held_out(folders: str) -> list[np.ndarray]:
+    """The fingerprints of the images in these folders, which are joined by commas."""
+    roots = (Path(folder).expanduser() for folder in folders.split(",") if folder)
+    paths = [root / name for root in roots for name in pairing.image_names(root)]
+    prints = parallel.in_order(lambda path: fingerprint.of(rgb8.read_rgb(path)), paths)
+    return [future.result() for _, future in prints]
+
+
+def _without(
+    tested: np.ndarray,
+    examples: Sequence[sources.Example],
+    numbers: list[int],
+    read: Callable[[int], np.ndarray],
+) -> tuple[list[int], list[np.ndarray]]:
+    """Those of `numbers` that show no copy of a tested picture, and their fingerprints."""
+    prints = {i: fingerprint.of(read(i)[0]) for i in numbers if examples[i].recognisable}
+    copies = {examples[i].files for i, mark in prints.items() if fingerprint.is_among(mark, tested)}
+    kept = [i for i in numbers if examples[i].files not in copies]
+    return kept, [prints[i] for i in kept if i in prints]
+
+
+def load_corpus(data: ConfigDict, load_teacher: sources.LoadTeacher) -> Corpus:
     """Finds, checks and splits the sets in `data.sets`."""
     sets = data.sets.split(",")
-    examples = {name: sources.SOURCES[name](data[name]) for name in sets}
+    examples = {name: sources.examples_of(name, data[name], load_teacher) for name in sets}
     parts = {name: _split(name, found, data[name]) for name, found in examples.items()}
     cache = Path(data.cache_dir or platformdirs.user_cache_path("auie-jax") / "data").expanduser()
     readers = {name: builder.prepare(name, examples[name], data.size, cache) for name in examples}
@@ -63,18 +85,21 @@ def load_corpus(data: ConfigDict) -> Corpus:
     def read(item: Item) -> np.ndarray:
         return readers[item.source](item.number)
 
-    def fingerprint_of(name: str, number: int) -> np.ndarray:
-        return fingerprint.of(read(Item(name, number))[0])
-
     # Public sets hold some pictures twice, under different names. No copy of a test image trains.
-    tested = fingerprint.stack(fingerprint_of(n, i) for n in parts for i in parts[n].test)
-    trained = []
-    for name, part in parts.items():
-        prints = {number: fingerprint_of(name, number) for number in part.train}
-        part.train[:] = [i for i in part.train if not fingerprint.is_among(prints[i], tested)]
+    tests = ((n, i) for n in sets for i in parts[n].test if examples[n][i].recognisable)
+    tested = fingerprint.stack(
+        [*(fingerprint.of(readers[n](i)[0]) for n, i in tests), *_held_out(data.held_out)]
+    )
+    trained, validation = [], []
+    for name in sets:
+        part, found = parts[name], examples[name]
+        part.train[:], prints = _without(tested, found, part.train, readers[name])
         if not part.train:
             raise UserError(f"the {name} set has no training pairs outside its test images")
-        trained += [prints[number] for number in part.train]
+        trained += prints
+        # Nor does one pick the checkpoint. It stays in the lists, which a workdir's digest covers.
+        if kept := _without(tested, found, part.validation, readers[name])[0]:
+            validation.append([Item(name, number) for number in kept])
 
     names = {
         name: {key: [examples[name][i].name for i in ids] for key, ids in part._asdict().items()}
@@ -84,7 +109,7 @@ def load_corpus(data: ConfigDict) -> Corpus:
     return Corpus(
         read=read,
         epoch=[Item(n, i) for n, part in parts.items() for i in part.train * data[n].repeats],
-        validation=[[Item(n, i) for i in parts[n].validation] for n in sets if parts[n].validation],
+        validation=validation,
         names=names,
         fingerprints=fingerprint.stack(trained),
         digest=hashlib.sha256(json.dumps([names, sizes]).encode()).hexdigest()[:16],

@@ -3,7 +3,7 @@
 import functools
 import hashlib
 import importlib.resources
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,8 +12,8 @@ import numpy as np
 from ml_collections import ConfigDict
 
 from auie_jax import pixels
-from auie_jax.baselines import fusion
 from auie_jax.data import pairing, water
+from auie_jax.data.simulation import pairs
 from auie_jax.errors import UserError
 from auie_jax.media.photo import rgb8
 
@@ -42,12 +42,23 @@ _DOWNLOADS = {
 
 
 class Example(NamedTuple):
-    """`load(size)` gives the degraded image and its reference, as (2, size, size, 3) uint8."""
+    """`load(size)` gives the degraded image and its reference, as (2, size, size, 3) uint8.
+
+    Attributes:
+        made_with: Whatever else than its name and its files the pair depends on.
+        recognisable: Whether it shows a picture that someone might test on, and no example before.
+    """
 
     name: str
     scene: str
     files: tuple[Path, ...]
     load: Callable[[int], np.ndarray]
+    made_with: str = ""
+    recognisable: bool = True
+
+
+Teacher = Callable[[np.ndarray], np.ndarray]
+LoadTeacher = Callable[[str], tuple[str, Teacher]]  # A model's name to its digest and function.
 
 
 def _load_pair(pair: pairing.Pair, size: int) -> np.ndarray:
@@ -58,10 +69,10 @@ def _load_pair(pair: pairing.Pair, size: int) -> np.ndarray:
     return np.stack([rgb8.resize(image, size) for image in both])
 
 
-def _examples(pairs: list[pairing.Pair]) -> list[Example]:
+def _examples(found: list[pairing.Pair]) -> list[Example]:
     return [
         Example(p.name, p.scene, (p.degraded, p.reference), functools.partial(_load_pair, p))
-        for p in pairs
+        for p in found
     ]
 
 
@@ -96,6 +107,9 @@ def _folders(settings: ConfigDict) -> list[Example]:
     return _examples(pairing.from_folders(*folders))
 
 
+_whole = functools.lru_cache(maxsize=4)(rgb8.read_rgb)
+
+
 @functools.lru_cache(maxsize=4)
 def _photo(path: Path, size: int) -> np.ndarray:
     """A photo with no more pixels than its smallest view needs."""
@@ -114,14 +128,16 @@ def _load_view(path: Path, name: str, style: str | None, size: int) -> np.ndarra
     return np.stack([water.submerge(clean, water.STYLES[style], rng) if style else clean, clean])
 
 
+def _clean_photos(settings: ConfigDict) -> tuple[Path, list[str]]:
+    if not settings.path:
+        return Path(str(importlib.resources.files("skimage"))) / "data", list(BUILT_IN_PHOTOS)
+    root = Path(settings.path).expanduser()
+    return root, pairing.image_names(root)
+
+
 def _views(styles: list[str | None], settings: ConfigDict) -> list[Example]:
     """About `settings.pairs` views of clean photos, each under the next of `styles`."""
-    if settings.path:
-        root = Path(settings.path).expanduser()
-        photos = pairing.image_names(root)
-    else:
-        root = Path(str(importlib.resources.files("skimage"))) / "data"
-        photos = list(BUILT_IN_PHOTOS)
+    root, photos = _clean_photos(settings)
     examples: list[Example] = []
     for photo in photos:
         for number in range(-(-settings.pairs // len(photos))):
@@ -132,21 +148,60 @@ def _views(styles: list[str | None], settings: ConfigDict) -> list[Example]:
     return examples
 
 
-def _load_fused(path: Path, name: str, size: int) -> np.ndarray:
-    degraded = water.recast(rgb8.resize(rgb8.read_rgb(path), size), _generator(name))
-    return np.stack(
-        [degraded, pixels.from_unit(fusion.enhance(pixels.to_unit(degraded)), np.uint8)]
-    )
+def _load_made(make: Callable[..., np.ndarray], path: Path, name: str, size: int) -> np.ndarray:
+    return make(_photo(path, size), size, _generator(name))
 
 
-def _fused(settings: ConfigDict) -> list[Example]:
-    """Underwater photos that have no references, with the fusion method's results as stand-ins."""
+def _made(make: Callable[..., np.ndarray], settings: ConfigDict) -> list[Example]:
+    """About `settings.pairs` pairs that one of the simulator's functions makes of clean photos."""
+    root, photos = _clean_photos(settings)
+    count = -(-settings.pairs // len(photos))
+    names = ((photo, f"{photo}/{n}-{make.__name__}") for photo in photos for n in range(count))
+    return [
+        Example(
+            name,
+            photo,
+            (root / photo,),
+            functools.partial(_load_made, make, root / photo, name),
+            recognisable=False,
+        )
+        for photo, name in names
+    ]
+
+
+def _load_fused(
+    teachers: Mapping[str, Teacher], votes: list[str], path: Path, name: str, size: int
+) -> np.ndarray:
+    degraded = water.recast(rgb8.resize(_whole(path), size), _generator(name))
+    unit = pixels.to_unit(degraded)
+    results = {model: teacher(unit) for model, teacher in teachers.items()}
+    if np.array_equal(results[votes[0]], unit):
+        return np.stack([degraded, degraded])
+    mean = np.mean([results[model] for model in votes], axis=0)
+    return np.stack([degraded, pixels.from_unit(mean, np.uint8)])
+
+
+def _fused(load_teacher: LoadTeacher, settings: ConfigDict) -> list[Example]:
+    """Underwater photos that have no references, with the mean of some models' results for those.
+
+    A photo that the first model leaves untouched is its own reference.
+    """
     if not settings.path:
         raise UserError("the `fused` set needs --config.data.fused.path=DIR, of underwater photos")
-    root = Path(settings.path).expanduser()
+    root, names = Path(settings.path).expanduser(), settings.teachers.split(",")
+    loaded = {name: load_teacher(name) for name in set(names)}
+    teachers = {name: teacher for name, (_, teacher) in loaded.items()}
     return [
-        Example(name, name, (root / name,), functools.partial(_load_fused, root / name, name))
-        for name in pairing.image_names(root)
+        Example(
+            name,
+            photo,
+            (root / photo,),
+            functools.partial(_load_fused, teachers, names, root / photo, name),
+            made_with=" ".join(loaded[model][0] for model in names),
+            recognisable=name == photo,
+        )
+        for photo in pairing.image_names(root)
+        for name in (photo, *(f"{photo}/{n}" for n in range(1, settings.casts)))
     ]
 
 
@@ -156,6 +211,11 @@ SOURCES: dict[str, Callable[[ConfigDict], list[Example]]] = {
     "suid": _suid,
     "lsui": functools.partial(_two_folders, "lsui", "input", "GT"),
     "folders": _folders,
-    "fused": _fused,
     "clean": functools.partial(_views, [None]),
+    "simulated": functools.partial(_made, pairs.simulated),
+    "finished": functools.partial(_made, pairs.finished),
 }
+
+
+def examples_of(name: str, settings: ConfigDict, load_teacher: LoadTeacher) -> list[Example]:
+    return _fused(load_teacher, settings) if name == "fused" else SOURCES[name](settings)

@@ -10,141 +10,210 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from auie_jax import orientation, pixels, transform
+from auie_jax import grids, guards, pixels, transform
+from auie_jax.enhance import hdr
+from auie_jax.transform import Correction, Fields
 
-BLOCK_ROWS, BLOCK_COLUMNS = 270, 640  # Tiles 1080p and 4K exactly.
+BLOCK_ROWS, BLOCK_COLUMNS = 360, 640  # Tiles 720p, 1080p and 4K exactly.
 Window = tuple[slice, slice]
 
 
-class Correction(NamedTuple):
-    """What to do to one image: a grid (see `transform`), and the image's own thumbnail."""
+class _Column(NamedTuple):
+    """What a column of blocks shares.
 
-    grid: Any
-    thumbnail: Any
+    Attributes:
+        starts, steps: Fields that are interpolated along the width only, as (rows, planes, width),
+            and each row's difference from the next.
+        left, height: The column's left edge, and the image's height.
+    """
 
-    def stored(self, turn: int) -> "Correction":
-        """The same correction, for an image that is stored in the EXIF orientation `turn`."""
-        return Correction(*(orientation.stored(part, turn) for part in self))
+    starts: Fields
+    steps: Fields
+    margins: jax.Array
+    dither: jax.Array
+    left: jax.Array
+    height: jax.Array
 
 
-@jax.jit
-def _widen(correction: Correction, left: int, width: int) -> list[jax.Array]:
-    """Interpolates along the width only, which a whole column of blocks shares."""
-    points = transform.centres(BLOCK_COLUMNS, start=left, length=width)
-    return [
-        jnp.matmul(
-            jnp.moveaxis(cells, (0, 1), (-2, -1)),
-            transform.interpolation(points, cells.shape[1]).T,
-            precision="highest",
-        )
-        for cells in correction
-    ]
+_fields = jax.jit(transform.fields)
 
 
 @jax.jit
-def _block(wide: list[jax.Array], planes: Any, top: int, height: int) -> list[jax.Array]:
+def _column(fields: Fields, margins: Any, dither: Any, left: int, size: Any) -> _Column:
+    points = transform.column_points(margins, BLOCK_COLUMNS, start=left, length=size[1])
+
+    def widened(cells: jax.Array) -> jax.Array:
+        across = grids.interpolation(points, cells.shape[2]).T
+        return jnp.matmul(cells.swapaxes(0, 1), across, precision="highest")
+
+    steps = (jnp.diff(cells, axis=1, append=cells[:, -1:]) for cells in fields)
+    wide = Fields(*map(widened, fields)), Fields(*map(widened, steps))
+    return _Column(*wide, margins, dither, jnp.asarray(left), size[0])
+
+
+def _corrected(column: _Column, top: int, planes: Any, step: Any) -> list[jax.Array]:
     """Interpolates rows inside the per-pixel expression, so that no weight reaches memory."""
-    points = transform.centres(BLOCK_ROWS, start=top, length=height)
+    points = transform.row_points(column.margins, BLOCK_ROWS, start=top, length=column.height)
 
-    def rows(cells: jax.Array) -> jax.Array:
-        position = transform.cell_positions(points, len(cells))
+    def at_pixels(starts: jax.Array, steps: jax.Array) -> list[jax.Array]:
+        position = grids.cell_positions(points, len(starts))
         index = position.astype(jnp.int32)
-        above, below = (
-            cells.at[i].get(mode="promise_in_bounds", wrap_negative_indices=False)
-            for i in (index, jnp.minimum(index + 1, len(cells) - 1))
-        )
-        return above + (position - index)[:, None] * (below - above)
 
-    grid, thumbnail = wide
-    weights = [[rows(term) for term in channel] for channel in grid]
-    rgb = [pixels.to_unit(plane) for plane in planes]
-    result = transform.corrected(weights, rgb, [rows(channel) for channel in thumbnail])
-    return [pixels.from_unit(plane, planes[0].dtype) for plane in result]
+        def rows(cells: jax.Array) -> jax.Array:
+            return cells.at[index].get(mode="promise_in_bounds", wrap_negative_indices=False)
+
+        share = (position - index)[:, None]
+        return [rows(starts[:, k]) + share * rows(steps[:, k]) for k in range(starts.shape[1])]
+
+    pattern = guards.dither(top + jnp.arange(BLOCK_ROWS), column.left + jnp.arange(BLOCK_COLUMNS))
+    fields = Fields(*map(at_pixels, column.starts, column.steps))
+    return transform.corrected(fields, planes, step * column.dither * pattern)
+
+
+@jax.jit
+def _packed_block(column: _Column, top: int, block: jax.Array) -> jax.Array:
+    """8-bit pixels, each in one word. With one output, XLA works the channels out together."""
+    planes = [((block >> shift) & 255).astype(jnp.float32) * guards.LEVEL for shift in (0, 8, 16)]
+    results = _corrected(column, top, planes, guards.LEVEL)
+    red, green, blue = ((plane * 255 + 0.5).astype(jnp.int32) for plane in results)
+    return red | green << 8 | blue << 16
+
+
+@jax.jit
+def _planar_block(column: _Column, top: int, block: Any) -> list[jax.Array]:
+    """Deeper pixels, whose levels are too close to need dither. Floats may lie outside [0, 1]."""
+    results = _corrected(column, top, [pixels.to_unit(plane) for plane in block], 0.0)
+    if block[0].dtype == np.float32:
+        return results
+    return [pixels.from_unit(plane, block[0].dtype) for plane in results]
+
+
+def _through(matrix: jax.Array, planes: Any) -> list[jax.Array]:
+    """Planes through an affine colour matrix."""
+    x = [plane.astype(jnp.float32) for plane in planes]
+    return [row[0] * x[0] + row[1] * x[1] + row[2] * x[2] + row[3] for row in matrix[:3]]
+
+
+@jax.jit
+def _decoded_block(column: _Column, top: int, block: Any, decoding: jax.Array) -> list[jax.Array]:
+    return _corrected(column, top, _through(decoding, block), decoding[0, 0])
 
 
 @functools.partial(jax.jit, static_argnames=("peak", "dtype"))
-def _mixed(matrix: jax.Array, planes: Any, *, peak: int, dtype: Any) -> list[jax.Array]:
-    """Planes through an affine colour matrix, clipped to [0, peak], and cut to `dtype`."""
-    x = [plane.astype(jnp.float32) for plane in planes]
-    sums = (row[0] * x[0] + row[1] * x[1] + row[2] * x[2] + row[3] for row in matrix[:3])
-    return [plane.clip(0, peak).astype(dtype) for plane in sums]
+def _coded(matrix: jax.Array, planes: Any, *, peak: int, dtype: Any) -> list[jax.Array]:
+    return [(plane + 0.5).clip(0, peak).astype(dtype) for plane in _through(matrix, planes)]
 
 
-@jax.jit
-def _decoded_block(decoding: jax.Array, wide: Any, planes: Any, top: int, height: int) -> Any:
-    return _block(wide, _mixed(decoding, planes, peak=1, dtype=np.float32), top, height)
+@functools.partial(jax.jit, static_argnums=0)
+def _hdr_block(
+    signal: hdr.Signal, white: float, block: Any, decoding: jax.Array
+) -> tuple[Any, Any]:
+    nits = hdr.to_nits(signal, _through(decoding, block))
+    return nits, hdr.tone_mapped(nits, white)
+
+
+@functools.partial(jax.jit, static_argnums=0)
+def _hdr_result(signal: hdr.Signal, white: float, nits: Any, before: Any, after: Any) -> Any:
+    return hdr.from_nits(signal, hdr.restored(nits, before, after, white))
 
 
 def _blocks(
-    run: Callable[..., list[jax.Array]],
     correction: Correction,
-    like: np.ndarray,
-    fill: Callable[[Window, list[np.ndarray]], object],
-) -> Iterator[tuple[Window, list[np.ndarray]]]:
-    """Each window of the image, with its three corrected planes.
+    size: tuple[int, ...],
+    start: Callable[[_Column, Window, int], Any],
+) -> Iterator[tuple[Window, Any]]:
+    """Each window of an image, with what `start(column, window, buffer)` began for it.
 
-    While XLA works on one block, this thread hands over the one before and fills the next.
+    While XLA works on one block, this thread hands over the one before and fills the next, so
+    `buffer` alternates between 0 and 1.
     """
-    height, width = like.shape[:2]
-    buffers = itertools.cycle(np.zeros((2, 3, BLOCK_ROWS, BLOCK_COLUMNS), like.dtype))
-    running: list[tuple[Window, int, int, list[jax.Array]]] = []
-
-    def finished() -> tuple[Window, list[np.ndarray]]:
-        window, rows, columns, planes = running.pop(0)
-        return window, [np.asarray(plane)[:rows, :columns] for plane in planes]
-
+    (height, width), fields = size, _fields(correction)
+    running: list[tuple[Window, Any]] = []
+    buffers = itertools.cycle((0, 1))
     for left in range(0, width, BLOCK_COLUMNS):
-        wide = _widen(correction, left, width)
+        column = _column(fields, correction.margins, float(correction.dither), left, size)
         for top in range(0, height, BLOCK_ROWS):
-            rows, columns = min(BLOCK_ROWS, height - top), min(BLOCK_COLUMNS, width - left)
-            window, block = (slice(top, top + rows), slice(left, left + columns)), next(buffers)
-            fill(window, list(block[:, :rows, :columns]))
-            running.append((window, rows, columns, run(wide, block, top, height)))
+            bottom, right = min(top + BLOCK_ROWS, height), min(left + BLOCK_COLUMNS, width)
+            window = slice(top, bottom), slice(left, right)
+            running.append((window, start(column, window, next(buffers))))
             if len(running) == 2:
-                yield finished()
-    yield finished()
+                yield running.pop(0)
+    yield running.pop()
+
+
+def _used(block: Any, window: Window) -> np.ndarray:
+    """The corner of a block that a window fills."""
+    return np.asarray(block)[tuple(slice(side.stop - side.start) for side in window)]
+
+
+def _apply_bytes(image: np.ndarray, correction: Correction, out: np.ndarray) -> None:
+    buffers = np.empty((2, BLOCK_ROWS, BLOCK_COLUMNS, 4), np.uint8)
+
+    def start(column: _Column, window: Window, buffer: int) -> jax.Array:
+        cv2.cvtColor(image[window], cv2.COLOR_RGB2RGBA, _used(buffers[buffer], window))
+        return _packed_block(column, window[0].start, buffers[buffer].view(np.int32)[..., 0])
+
+    for window, words in _blocks(correction, image.shape[:2], start):
+        rgba = np.asarray(words)[..., None].view(np.uint8)
+        cv2.cvtColor(_used(rgba, window), cv2.COLOR_RGBA2RGB, out[window])
+
+
+def _apply_planes(image: np.ndarray, correction: Correction, out: np.ndarray) -> None:
+    buffers = np.zeros((2, 3, BLOCK_ROWS, BLOCK_COLUMNS), image.dtype)
+
+    def start(column: _Column, window: Window, buffer: int) -> list[jax.Array]:
+        cv2.split(image[window], [_used(plane, window) for plane in buffers[buffer]])
+        return _planar_block(column, window[0].start, buffers[buffer])
+
+    for window, planes in _blocks(correction, image.shape[:2], start):
+        cv2.merge([_used(plane, window) for plane in planes], out[window])
 
 
 def apply(image: np.ndarray, correction: Correction) -> np.ndarray:
     """Corrects an H x W x 3 RGB image of uint8, uint16 or floats."""
+    if not np.any(correction.grid):
+        return image.copy()
     if image.dtype.kind == "f" and image.dtype != np.float32:
         return apply(image.astype(np.float32), correction).astype(image.dtype)
     out = np.empty(image.shape, image.dtype)
-    for window, planes in _blocks(_block, correction, image, lambda w, to: cv2.split(image[w], to)):
-        cv2.merge(planes, out[window])
+    (_apply_bytes if image.dtype == np.uint8 else _apply_planes)(image, correction, out)
     return out
 
 
 def apply_coded(
     planes: Sequence[np.ndarray],
-    out: Sequence[np.ndarray],
     correction: Correction,
     *,
     coding: np.ndarray,
     bits: int,
+    viewer: hdr.Viewer | None = None,
 ) -> None:
-    """Corrects video's Y, Cb and Cr planes into `out`, without ever rounding to RGB.
+    """Corrects video's Y, Cb and Cr planes in place, without ever rounding to RGB.
 
-    Chroma may be half size. `coding` is `yuv.from_rgb`'s matrix.
+    Chroma may be half size. `coding` is `yuv.from_rgb`'s matrix. HDR needs the
+    `viewer` whose sample the correction was estimated from.
     """
+    buffers = np.zeros((2, 3, BLOCK_ROWS, BLOCK_COLUMNS), planes[0].dtype)
+    decoding, encoding = (jnp.asarray(m.astype("f")) for m in (np.linalg.inv(coding), coding))
 
     def part(plane: np.ndarray, window: Window) -> np.ndarray:
         step = len(planes[0]) // len(plane)
         return plane[tuple(slice(side.start // step, side.stop // step) for side in window)]
 
-    def fill(window: Window, block: list[np.ndarray]) -> None:
-        for plane, to in zip(planes, block, strict=True):
+    def start(column: _Column, window: Window, buffer: int) -> list[jax.Array]:
+        for plane, block in zip(planes, buffers[buffer], strict=True):
+            to = _used(block, window)
             cv2.resize(part(plane, window), to.shape[::-1], to, interpolation=cv2.INTER_NEAREST)
+        # Compiled as one, these would store every interpolated weight, and be four times slower.
+        if viewer is None:
+            rgb = _decoded_block(column, window[0].start, buffers[buffer], decoding)
+        else:
+            nits, before = _hdr_block(viewer.signal, viewer.white, buffers[buffer], decoding)
+            after = _planar_block(column, window[0].start, before)
+            rgb = _hdr_result(viewer.signal, viewer.white, nits, before, after)
+        return _coded(encoding, rgb, peak=2**bits - 1, dtype=buffers.dtype)
 
-    decoding = jnp.asarray(np.linalg.inv(coding).astype(np.float32))
-    rounding = jnp.asarray((coding + np.array([0, 0, 0, 0.5])).astype(np.float32))
-
-    def run(wide: list[jax.Array], block: np.ndarray, top: int, height: int) -> list[jax.Array]:
-        # Compiled as one, the two would store every interpolated weight, and be four times slower.
-        rgb = _decoded_block(decoding, wide, block, top, height)
-        return _mixed(rounding, rgb, peak=2**bits - 1, dtype=block.dtype)
-
-    for window, results in _blocks(run, correction, planes[0], fill):
-        for result, plane in zip(results, out, strict=True):
+    for window, results in _blocks(correction, planes[0].shape, start):
+        for result, plane in zip(results, planes, strict=True):
             to = part(plane, window)
-            cv2.resize(result, to.shape[::-1], to, interpolation=cv2.INTER_AREA)
+            cv2.resize(_used(result, window), to.shape[::-1], to, interpolation=cv2.INTER_AREA)

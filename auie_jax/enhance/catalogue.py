@@ -5,7 +5,7 @@ from pathlib import Path
 from auie_jax import baselines, errors
 from auie_jax.errors import UserError
 
-DEFAULT_MODEL = "uieb"
+DEFAULT_MODEL = "natural"
 WORKDIR_WEIGHTS = "weights.safetensors"
 SHIPPED = {
     path.stem: path for path in sorted(Path(__file__).parents[1].glob("weights/*.safetensors"))

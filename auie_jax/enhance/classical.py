@@ -2,29 +2,27 @@
 
 from collections.abc import Callable
 
-import cv2
+import jax
 import numpy as np
 
-from auie_jax import fingerprint, pixels, transform
-from auie_jax.enhance.apply import Correction
+from auie_jax import filters, fingerprint, grids, pixels, thumbnails
 from auie_jax.enhance.model import Model, PublishedModel
-from auie_jax.version import __version__
+from auie_jax.transform import Correction
 
 # The methods keep dozens of float copies of an image, so larger ones get a fitted correction.
 MAX_WHOLE_PIXELS = 4096 * 4096
 _FIT_SIZE, _FIT_CELLS = 128, 16  # Each cell is then fitted to some 200 pixels.
+_REVISION = "0.1.0"  # The release that last changed a method's results. Ledgers hold it.
+_view = jax.jit(thumbnails.view, static_argnums=1)
 
 
 def model(name: str, method: Callable[[np.ndarray], np.ndarray]) -> Model:
-    def shrunk(image: np.ndarray, size: int) -> np.ndarray:
-        return cv2.resize(image, (size, size), interpolation=cv2.INTER_AREA)
-
     def predict(sample: np.ndarray) -> Correction:
-        small = shrunk(pixels.to_unit(sample).clip(0, 1), _FIT_SIZE)
-        grid = transform.fit(small[None], method(small)[None], _FIT_CELLS)
-        return Correction(grid, shrunk(small, transform.THUMBNAIL))
+        small, margins = jax.device_get(_view(pixels.to_unit(sample).clip(0, 1), _FIT_SIZE))
+        grid = grids.fit(small[None], method(small)[None], _FIT_CELLS)
+        return Correction(grid, filters.shrink(small, thumbnails.SIDE), margins)
 
     def covers(height: int, width: int) -> bool:
         return height * width <= MAX_WHOLE_PIXELS
 
-    return PublishedModel(f"{name}-{__version__}", fingerprint.stack([]), predict, covers, method)
+    return PublishedModel(f"{name}-{_REVISION}", fingerprint.stack([]), predict, covers, method)

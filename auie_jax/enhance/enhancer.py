@@ -4,24 +4,11 @@ import dataclasses
 
 import numpy as np
 
-from auie_jax.enhance.apply import Correction
+from auie_jax.enhance.checks import checked
 from auie_jax.enhance.controls import check_strength
 from auie_jax.enhance.model import Model, Shot
 from auie_jax.enhance.stream import Stream
-from auie_jax.errors import UserError
-
-
-def _checked(image: np.ndarray) -> np.ndarray:
-    image = np.asarray(image)
-    if image.ndim != 3 or image.shape[2] != 3 or not image.size:
-        raise UserError(f"expected an H x W x 3 RGB image, not the shape {image.shape}")
-    if image.dtype.kind == "f":
-        # Resampling overshoots a little. Values further out mean another scale, such as 0 to 255.
-        if not (image.min() >= -0.5 and image.max() <= 1.5):
-            raise UserError(f"floats must be in [0, 1], not {image.min()} to {image.max()}")
-    elif image.dtype not in (np.uint8, np.uint16):
-        raise UserError(f"expected uint8, uint16 or float pixels, not {image.dtype}")
-    return image
+from auie_jax.transform import Correction
 
 
 @dataclasses.dataclass(frozen=True)
@@ -37,14 +24,14 @@ class Enhancer:
     def __call__(self, image: np.ndarray, strength: float | None = None) -> np.ndarray:
         if strength is not None:
             return dataclasses.replace(self, strength=strength)(image)
-        return self.correct(Shot(_checked(image)))
+        return self.correct(Shot(checked(image)))
 
     def correct(self, shot: Shot) -> np.ndarray:
         return self.model.correct(shot, self.strength) if self.strength else shot.rgb.copy()
 
     def estimate(self, image: np.ndarray) -> Correction:
         """The correction alone, for callers that smooth or share it before they `apply` it."""
-        return self.model.estimate(Shot(_checked(image)), self.strength)
+        return self.model.estimate(Shot(checked(image)), self.strength)
 
     def stream(self, **options: float) -> Stream:
         """An object for the frames of a video or a live camera. See `Stream` for the options."""

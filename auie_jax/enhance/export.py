@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from auie_jax import errors, files, pixels, transform
+from auie_jax import errors, files, guards, pixels, thumbnails, transform
 from auie_jax.enhance import networks
 from auie_jax.enhance.enhancer import Enhancer
 from auie_jax.errors import Failure, UserError
@@ -37,11 +37,11 @@ def _trace(weights: Weights) -> Any:
     jax2onnx = errors.import_extra("jax2onnx", extra="onnx", purpose="export")
 
     def enhance(image: jax.Array) -> jax.Array:
-        sample = transform.sample(image)
-        grid, thumbnail = networks.predict(weights.architecture, weights.params, sample)
+        sample = thumbnails.sample(image)
+        correction = networks.predict(weights.architecture, weights.params, sample)
         # Planes are split and joined as bytes, which ONNX Runtime moves much faster than floats.
         planes = [pixels.to_unit(plane) for plane in jnp.unstack(image.transpose(2, 0, 1))]
-        result = transform.apply_planes(grid, thumbnail, planes)
+        result = transform.apply_planes(correction, planes, guards.LEVEL)
         return jnp.stack([pixels.from_unit(plane, np.uint8) for plane in result], axis=-1)
 
     shape = jax.ShapeDtypeStruct(("height", "width", 3), np.uint8)

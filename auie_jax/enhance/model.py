@@ -4,33 +4,49 @@ import dataclasses
 from collections.abc import Callable
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
-from auie_jax import orientation, pixels, transform
-from auie_jax.enhance.apply import Correction, apply
+from auie_jax import orientation, pixels, thumbnails
+from auie_jax.enhance import hdr
+from auie_jax.enhance.apply import apply, apply_coded
+from auie_jax.errors import UserError
+from auie_jax.transform import Correction
 
 
 class Shot(NamedTuple):
     """An image as it is stored, with what its file says of how it shows.
 
     Attributes:
-        rgb: H x W x 3 sRGB.
+        rgb: H x W x 3 sRGB, or HDR.
         orientation: By EXIF's numbers.
-        alpha: H x W x 1, which is 0 where there is no picture.
+        hidden: H x W, true where there is no picture.
+        viewer: For HDR pixels, which must be uint8 or uint16.
     """
 
     rgb: np.ndarray
     orientation: int = 1
-    alpha: np.ndarray | None = None
+    hidden: np.ndarray | None = None
+    viewer: hdr.Viewer | None = None
 
     def sample(self) -> np.ndarray:
-        """The upright pixels that a model looks at. Transparent ones take the mean colour."""
-        sample = transform.sample(self.rgb)
-        if self.alpha is not None:
-            hidden = transform.sample(self.alpha)[..., 0] == 0
-            if not hidden.all():
-                sample[hidden] = sample[~hidden].mean(0)
+        """The upright pixels that a model looks at. Hidden ones are black, and so empty."""
+        sample = thumbnails.sample(self.rgb)
+        if self.hidden is not None:
+            sample[thumbnails.sample(self.hidden)] = 0
+        if self.viewer:
+            sample = self.viewer(pixels.to_unit(sample))
         return orientation.displayed(sample, self.orientation)
+
+    def corrected(self, upright: Correction) -> np.ndarray:
+        """Turning the correction is far cheaper than turning the image."""
+        correction = upright.stored(self.orientation)
+        if self.viewer is None or not np.any(correction.grid):
+            return apply(self.rgb, correction)
+        planes, bits = cv2.split(self.rgb), 8 * self.rgb.itemsize
+        coding = np.diag([2**bits - 1.0] * 3 + [1])
+        apply_coded(planes, correction, coding=coding, bits=bits, viewer=self.viewer)
+        return cv2.merge(planes)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,13 +65,16 @@ class Model:
 
     def estimate(self, shot: Shot, strength: float) -> Correction:
         """The correction of the upright image, for callers that smooth or share it."""
-        grid, thumbnail = self.predict(shot.sample())
-        return Correction(strength * np.asarray(grid), np.asarray(thumbnail))
+        correction = Correction(*map(np.asarray, self.predict(shot.sample())))
+        if not np.isfinite(correction.grid).all():
+            raise UserError(
+                "the model's result for this picture isn't finite: its weights are broken"
+            )
+        return correction._replace(grid=np.float32(strength) * correction.grid)
 
     def correct(self, shot: Shot, strength: float) -> np.ndarray:
         """The enhanced image, stored as `shot.rgb` is."""
-        # Turning the correction is far cheaper than turning the image.
-        return apply(shot.rgb, self.estimate(shot, strength).stored(shot.orientation))
+        return shot.corrected(self.estimate(shot, strength))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -71,7 +90,7 @@ class PublishedModel(Model):
     method: Callable[[np.ndarray], np.ndarray]
 
     def correct(self, shot: Shot, strength: float) -> np.ndarray:
-        if not self.covers(*shot.rgb.shape[:2]):
+        if shot.viewer or shot.hidden is not None or not self.covers(*shot.rgb.shape[:2]):
             return super().correct(shot, strength)
         upright = orientation.displayed(shot.rgb, shot.orientation)
         unit = np.ascontiguousarray(pixels.to_unit(upright).clip(0, 1))

@@ -7,27 +7,31 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from auie_jax import filters, pixels, transform
-from auie_jax.enhance.apply import Correction
+from auie_jax import filters, grids, guards, pixels, thumbnails, transform
 from auie_jax.enhance.model import Model, PublishedModel
 from auie_jax.models.generator import Architecture, Generator
 from auie_jax.models.weights import Weights
+from auie_jax.transform import Correction
 
 # Between these levels a correction fades in. Among 3,941 UIEB and LSUI training images, the lowest
 # contrast is 0.036 and the lowest chroma 0.012.
 _CONTRAST = (0.008, 0.03)
 _CHROMA = (0.004, 0.012)
+_VISIBLE = (
+    0.008,
+    0.016,
+)  # The same for the RMS change. Below 2 levels, a file is better untouched.
+
+
+def _ramp(value: jax.Array, ends: tuple[float, float]) -> jax.Array:
+    return jnp.clip((value - ends[0]) / (ends[1] - ends[0]), 0, 1)
 
 
 def _confidence(thumbnail: jax.Array) -> jax.Array:
     """0 for a flat or a grey frame, which gives no evidence of water to remove; otherwise 1."""
     contrast = jnp.sqrt(jnp.square(thumbnail - thumbnail.mean((0, 1))).mean((0, 1)).max())
     chroma = jnp.abs(thumbnail - thumbnail.mean(-1, keepdims=True)).mean()
-    ramps = [
-        jnp.clip((value - low) / (high - low), 0, 1)
-        for value, (low, high) in ((contrast, _CONTRAST), (chroma, _CHROMA))
-    ]
-    return ramps[0] * ramps[1]
+    return _ramp(contrast, _CONTRAST) * _ramp(chroma, _CHROMA)
 
 
 @functools.partial(jax.jit, static_argnums=0)
@@ -37,13 +41,17 @@ def _generate(architecture: Architecture, params: Any, image: jax.Array) -> Any:
 
 @functools.partial(jax.jit, static_argnums=0)
 def predict(architecture: Architecture, params: Any, sample: jax.Array) -> Correction:
-    """The correction for an image, from `transform.sample` of it."""
-    small = filters.shrink(pixels.to_unit(sample), architecture.size)
+    """The correction for an image, from `thumbnails.sample` of it."""
+    small, margins = thumbnails.view(pixels.to_unit(sample).clip(0, 1), architecture.size)
     output = _generate(architecture, params, small)
     if architecture.head == "image":
-        output = transform.fit(small[None], output.clip(0, 1)[None], architecture.cells)
-    thumbnail = filters.shrink(small, min(architecture.size, transform.THUMBNAIL))
-    return Correction(_confidence(thumbnail) * output, thumbnail)
+        output = grids.fit(small[None], output.clip(0, 1)[None], architecture.cells)
+    thumbnail = filters.shrink(small, min(architecture.size, thumbnails.SIDE))
+    grid = _confidence(thumbnail) * guards.calmed(output, thumbnail)
+    change = transform.of_picture(Correction(grid, thumbnail)) - thumbnail
+    return Correction(
+        _ramp(jnp.sqrt(jnp.square(change).mean()), _VISIBLE) * grid, thumbnail, margins
+    )
 
 
 def model(weights: Weights) -> Model:

@@ -3,25 +3,61 @@
 import math
 from collections.abc import Callable
 
+import cv2
 import jax
+import jax.numpy as jnp
 import numpy as np
 
-from auie_jax import transform
-from auie_jax.enhance.apply import Correction, apply
+from auie_jax import grids, pixels, thumbnails, transform
+from auie_jax.enhance.apply import apply
+from auie_jax.enhance.checks import checked
 from auie_jax.errors import UserError
+from auie_jax.guards import LEVEL
+from auie_jax.transform import Correction
 
 SMOOTHING_SECONDS = 1.0
 # A cut is a change between two frames, in mean level over 8 x 8 regions, that is above a floor
 # and far above the recent changes, or that is large whatever came before.
 _CUT_FLOOR, _CUT_RATIO, _CUT_CERTAIN = 0.025, 5.0, 0.15
 _MOTION_RATE = 0.2  # The recent changes are those of about five frames.
-_MOST_SHIFT = 3 / 255  # Enough for flicker, and too little to hold back a fade.
+_MOST_SHIFT = 3 * LEVEL  # Enough for flicker, and too little to hold back a fade.
 _FULL_CORRECTION = 0.02  # A grid's mean weight. Typical ones are above this.
+_MOST_EXCESS = 4 * LEVEL  # How much brighter the average may leave a frame than its own correction.
+# Brightness is the RMS of each pixel's largest channel. Below the first, a frame is the black end
+# of a fade, which is expected to reach the second.
+_BLACK, _TYPICAL = 0.03, 0.55
+_WAVER = 0.85  # Footage dims to this share of its recent brightness without being in a fade.
+_LEAST_FADE = 0.02
 
 
 @jax.jit
 def _mean_colour(grid: jax.Array, thumbnail: jax.Array) -> jax.Array:
-    return transform.apply(grid, thumbnail, thumbnail).clip(0, 1).mean((0, 1))
+    return transform.of_picture(Correction(grid, thumbnail)).mean((0, 1))
+
+
+@jax.jit
+def _reframed(grid: jax.Array, old: jax.Array, new: jax.Array) -> jax.Array:
+    """A grid that lay between the margins `old`, for the picture between `new`."""
+
+    def matrix(before: jax.Array, now: jax.Array) -> jax.Array:
+        points = now[0] + (1 - now.sum()) * grids.centres(len(grid))
+        return grids.interpolation(thumbnails.inside(points, before), len(grid))
+
+    down, across = matrix(old[::2, 1], new[::2, 1]), matrix(old[1, ::2], new[1, ::2])
+    return jnp.einsum("yi,xj,ijct->yxct", down, across, grid, precision="highest")
+
+
+def _dimmed(correction: Correction, fade: float) -> Correction:
+    """The correction that does to an image times `fade` what this one does to it, times `fade`."""
+    scales = np.ones(grids.TERMS, np.float32)
+    scales[grids.CONSTANT], scales[grids.SQUARE] = fade, 1 / fade
+    thumbnail = np.float32(fade) * correction.thumbnail
+    return correction._replace(grid=correction.grid * scales, thumbnail=thumbnail)
+
+
+def _kept(elapsed: float, seconds: float) -> float:
+    """What remains of a weight that decays with the time constant `seconds`."""
+    return math.exp(-elapsed / seconds) if seconds else 0.0
 
 
 class _Average:
@@ -29,17 +65,50 @@ class _Average:
 
     def __init__(self, seconds: float) -> None:
         self._seconds, self._weight = seconds, 0.0
-        self._mean = np.zeros((), np.float32)
+        self.mean = np.zeros((), np.float32)
 
-    def add(self, value: np.ndarray, elapsed: float) -> np.ndarray:
-        kept = math.exp(-elapsed / self._seconds) if self._seconds else 0.0
-        self._weight = kept * self._weight + 1
-        self._mean = self._mean + (value - self._mean) / self._weight
-        return self._mean
+    def add(self, value: np.ndarray, elapsed: float, weight: float) -> np.ndarray:
+        self._weight = _kept(elapsed, self._seconds) * self._weight + weight
+        self.mean = self.mean + (value - self.mean) * np.float32(weight / self._weight)
+        return self.mean
+
+
+class _Scene:
+    """Follows the footage's layout and brightness, to tell cuts and fades."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._layout: np.ndarray | None = None
+        self._brightness = self._full = self._motion = 0.0
+
+    def follow(self, sample: np.ndarray, elapsed: float) -> tuple[bool, float]:
+        """Whether the frame is a cut, and its share of the scene's full brightness."""
+        layout = cv2.resize(sample, (8, 8), interpolation=cv2.INTER_AREA)
+        largest = np.maximum.reduce(cv2.split(sample[::4, ::4]))
+        brightness = max(float(np.sqrt(np.square(largest).mean())), 1e-6)
+        is_cut = self._is_cut(layout, brightness)
+        self._layout, self._brightness = layout, brightness
+        past = 0.0 if is_cut else _kept(elapsed, self._seconds) * (self._full - brightness)
+        self._full = brightness + max(past, 0)
+        if brightness < _BLACK and self._seconds:
+            self._full = max(self._full, _TYPICAL)
+        return is_cut, min(max(brightness / (_WAVER * self._full), _LEAST_FADE), 1)
+
+    def _is_cut(self, layout: np.ndarray, brightness: float) -> bool:
+        if self._layout is None:
+            return False
+        # Both frames are compared at the dimmer one's brightness, so a fade is no change.
+        change = float(np.abs(layout / brightness - self._layout / self._brightness).mean())
+        change, usual = change * min(brightness, self._brightness), self._motion
+        self._motion += _MOTION_RATE * (min(change, 2 * usual + _CUT_FLOOR) - usual)
+        return change > min(max(_CUT_FLOOR, _CUT_RATIO * usual), _CUT_CERTAIN)
 
 
 class Stream:
     """Call it on each frame in turn. It averages corrections over time, and starts afresh at a cut.
+
+    A frame in a fade is estimated at its scene's full brightness, and the correction is dimmed with
+    it. Otherwise the model would undo the fade, and its gain would flash on the frames that follow.
 
     Args:
         estimate: The correction for one frame alone.
@@ -57,35 +126,46 @@ class Stream:
         if not (fps > 0 and smoothing >= 0):
             raise UserError("fps must be above 0, and smoothing 0 or more")
         self._estimate, self._interval, self._smoothing = estimate, 1 / fps, smoothing
-        self._seconds = self._motion = 0.0
-        self._layout: np.ndarray | None = None
+        self._seconds, self._margins = 0.0, transform.NO_MARGINS
         self.reset()
 
     def reset(self) -> None:
         """Forgets the past, as a cut does."""
+        self._scene = _Scene(2 * self._smoothing)  # Fades take longer than the average does.
+        self._restart()
+
+    def _restart(self) -> None:
         self._grid, self._colour = _Average(self._smoothing), _Average(self._smoothing / 4)
 
     def __call__(self, frame: np.ndarray, seconds: float | None = None) -> np.ndarray:
         """The enhanced frame. `seconds` is its timestamp, for rates that vary."""
-        return apply(frame, self.correction(frame, seconds))
+        return apply(np.asarray(frame), self.correction(frame, seconds))
 
     def correction(self, frame: np.ndarray, seconds: float | None = None) -> Correction:
-        grid, thumbnail = self._estimate(frame)
-        if self._is_cut(thumbnail):
-            self.reset()
         seconds = self._seconds + self._interval if seconds is None else seconds
         elapsed, self._seconds = abs(seconds - self._seconds), seconds
-        grid = self._grid.add(grid, elapsed).copy()
+        sample = pixels.to_unit(thumbnails.sample(checked(frame)))
+        is_cut, fade = self._scene.follow(sample, elapsed)
+        if is_cut:
+            self._restart()
+        own = self._estimate(sample if fade == 1 else (sample / np.float32(fade)).clip(0, 1))
+        # A dark frame has few levels to estimate from, and a black one has none.
+        return _dimmed(own._replace(grid=self._steadied(own, elapsed, fade**4)), fade)
+
+    def _steadied(self, own: Correction, elapsed: float, weight: float) -> np.ndarray:
+        if self._grid.mean.ndim and not np.array_equal(own.margins, self._margins):
+            self._grid.mean = np.asarray(_reframed(self._grid.mean, self._margins, own.margins))
+        self._margins = own.margins
+        grid = self._grid.add(own.grid, elapsed, weight)
+        colour, alone = (np.asarray(_mean_colour(g, own.thumbnail)) for g in (grid, own.grid))
+        # When a lamp comes on, the gain of the darker past must go at once.
+        if (excess := (colour - alone).max()) > _MOST_EXCESS:
+            share = _MOST_EXCESS / excess
+            grid = self._grid.mean = own.grid + share * (grid - own.grid)
+            colour = alone + share * (colour - alone)
         # More contrast also means more of the footage's own flicker, so the mean colour is
         # steadied too, in so far as there is a correction at all.
-        colour = np.asarray(_mean_colour(grid, thumbnail))
-        shift = (self._colour.add(colour, elapsed) - colour).clip(-_MOST_SHIFT, _MOST_SHIFT)
-        grid[..., transform.CONSTANT] += shift * min(np.abs(grid).mean() / _FULL_CORRECTION, 1)
-        return Correction(grid, thumbnail)
-
-    def _is_cut(self, thumbnail: np.ndarray) -> bool:
-        layout = thumbnail.reshape(8, len(thumbnail) // 8, 8, -1, 3).mean((1, 3))
-        change = 0.0 if self._layout is None else float(np.abs(layout - self._layout).mean())
-        self._layout, usual = layout, self._motion
-        self._motion += _MOTION_RATE * (min(change, 2 * usual + _CUT_FLOOR) - usual)
-        return change > min(max(_CUT_FLOOR, _CUT_RATIO * usual), _CUT_CERTAIN)
+        shift = (self._colour.add(colour, elapsed, weight) - colour).clip(-_MOST_SHIFT, _MOST_SHIFT)
+        grid = grid.copy()
+        grid[..., grids.CONSTANT] += shift * min(np.abs(grid).mean() / _FULL_CORRECTION, 1)
+        return grid

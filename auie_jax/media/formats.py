@@ -1,62 +1,140 @@
-"""Telling what a file is. Its first bytes decide, because extensions are often wrong."""
+"""Telling what a file is, and what it will be written as. The decoders decide, not the name."""
 
-import re
+import mimetypes
 from pathlib import Path
+from typing import NamedTuple
 
+# To Pillow's name for the format.
 PHOTO_SUFFIXES = {
-    ".jpg": "JPEG",
-    ".jpeg": "JPEG",
-    ".jpe": "JPEG",
-    ".jfif": "JPEG",
-    ".mpo": "JPEG",
+    **dict.fromkeys((".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"), "JPEG"),
+    **dict.fromkeys((".tif", ".tiff"), "TIFF"),
+    **dict.fromkeys((".heic", ".heif", ".hif"), "HEIC"),
     ".png": "PNG",
-    ".tif": "TIFF",
-    ".tiff": "TIFF",
     ".webp": "WEBP",
     ".bmp": "BMP",
-    ".heic": "HEIC",
-    ".heif": "HEIC",
-    ".hif": "HEIC",
+    ".avif": "AVIF",
 }
 # To FFmpeg's name for the container.
-VIDEO_SUFFIXES = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".avi": "avi"}
-SUFFIXES = PHOTO_SUFFIXES | VIDEO_SUFFIXES
-RAW, UNSUPPORTED = "RAW", "UNSUPPORTED"
-
-_RAW_SUFFIXES = ".3fr .arw .cr2 .cr3 .crw .dng .gpr .nef .nrw .orf .pef .raf .rw2 .srw .x3f"
-_UNSUPPORTED_SUFFIXES = ".360 .avif .gif .insv .jxl .m2ts .mpg .mts .mxf .webm .wmv"
-_SIDECARS = ".lrf .lrv .thm"  # Action cameras' own previews of their clips.
-_SIGNATURES = {
-    rb"\xff\xd8\xff": "JPEG",
-    rb"\x89PNG": "PNG",
-    rb"II[*+]\0|MM\0[*+]": "TIFF",
-    rb"RIFF....WEBP": "WEBP",
-    rb"BM....\0\0\0\0": "BMP",
-    rb"....ftyp(hei[cxms]|hevc|mif1|msf1)": "HEIC",
-    rb"....(ftypqt  |moov|mdat|wide)": "mov",
-    rb"....ftyp(?!M4[ABP] |avi[fs])": "mp4",
-    rb"\x1a\x45\xdf\xa3": "matroska",
-    rb"RIFF....AVI ": "avi",
+VIDEO_SUFFIXES = {
+    **dict.fromkeys((".mp4", ".m4v"), "mp4"),
+    **dict.fromkeys((".ts", ".mts", ".m2ts"), "mpegts"),
+    **dict.fromkeys((".mpg", ".mpeg", ".vob"), "vob"),
+    **dict.fromkeys((".wmv", ".asf"), "asf"),
+    ".mov": "mov",
+    ".mkv": "matroska",
+    ".webm": "webm",
+    ".avi": "avi",
+    ".flv": "flv",
 }
+SUFFIXES = PHOTO_SUFFIXES | VIDEO_SUFFIXES
+RAW_SUFFIXES = frozenset(
+    [
+        ".3fr",
+        ".arw",
+        ".cr2",
+        ".cr3",
+        ".crw",
+        ".dcr",
+        ".dng",
+        ".erf",
+        ".fff",
+        ".gpr",
+        ".iiq",
+        ".kdc",
+        ".mef",
+        ".mos",
+        ".mrw",
+        ".nef",
+        ".nrw",
+        ".orf",
+        ".ori",
+        ".pef",
+        ".raf",
+        ".raw",
+        ".rw2",
+        ".rwl",
+        ".sr2",
+        ".srf",
+        ".srw",
+        ".x3f",
+    ]
+)
+_OTHER_MEDIA = (".360", ".braw", ".insp", ".insv", ".jxl", ".mxf", ".r3d")
+UNREADABLE = "it is damaged or cut off, or in a format that no decoder here knows"
+_TYPES = mimetypes.types_map  # Python's own table.
+_ALWAYS_KEPT = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "AVIF")
+_KEPT_AT_8_BITS = ("PPM", "TGA", "JPEG2000", "PCX", "SGI", "QOI")  # Pillow writes no more.
+# Containers that stay what they are. Others hold few codecs, or no timestamps.
+_MUXERS = {"mpegts": "mpegts", "mpeg": "vob", "asf": "asf", "avi": "avi", "flv": "flv"}
 
 
-def identify(path: Path) -> str | None:
-    """A value of SUFFIXES, RAW, UNSUPPORTED, or None for a file that isn't a photo or a video.
+class Kind(NamedTuple):
+    """How a file is read and written.
 
-    A damaged file is known by its extension, so that it is reported and not passed over.
+    Attributes:
+        decoder: "pillow", "tiff", "heif", "raw", "ffmpeg" for a still, or "video".
+        format: The output's.
+        suffix: The output's, if the file can't be written in its own format.
     """
+
+    decoder: str
+    format: str
+    suffix: str = ""
+
+
+class NoPictureError(Exception):
+    """The file plays, but has no picture."""
+
+
+def is_video(format: str) -> bool:
+    return format in VIDEO_SUFFIXES.values()
+
+
+def looks_like_media(path: Path) -> bool:
+    """Whether its owner would take it for a photo or a video, going by its name."""
     suffix = path.suffix.lower()
-    if suffix in _SIDECARS.split() or suffix in (".m4a", ".mka"):
+    named = _TYPES.get(suffix, "").startswith(("image/", "video/"))
+    return (named and suffix != ".svg") or suffix in (*SUFFIXES, *RAW_SUFFIXES, *_OTHER_MEDIA)
+
+
+def _by_ffmpeg(path: Path, start: bytes) -> tuple[Kind, int] | None:
+    """Also gives the bits of a sample."""
+    from auie_jax.media.video import opening
+
+    found = opening.probe(path)
+    if found is None:
         return None
-    if suffix in _UNSUPPORTED_SUFFIXES.split():
-        return UNSUPPORTED
+    if not found.bits:
+        raise NoPictureError
+    if found.container == "image2" or found.container.endswith("_pipe"):
+        kind = Kind("ffmpeg", "TIFF", ".tif")
+    elif found.container.startswith("mov"):
+        kind = Kind("video", "mp4" if start[4:8] == b"ftyp" and start[8:10] != b"qt" else "mov")
+    elif found.container.startswith("matroska"):
+        kind = Kind("video", "webm" if b"webm" in start else "matroska")
+    elif found.container in _MUXERS:
+        kind = Kind("video", _MUXERS[found.container])
+    elif found.container in ("mxf", "dv"):  # Editors' formats, and editors don't open Matroska.
+        kind = Kind("video", "mov", ".mov")
+    else:
+        kind = Kind("video", "matroska", ".mkv")
+    return kind, found.bits
+
+
+def identify(path: Path) -> Kind | None:
+    """None if no decoder knows the file. Raises `NoPictureError`."""
+    from auie_jax.media.photo import opening
+
+    suffix = path.suffix.lower()
     with path.open("rb") as file:
-        start = file.read(16)
-    found = next((kind for mark, kind in _SIGNATURES.items() if re.match(mark, start, re.S)), None)
-    if suffix in _RAW_SUFFIXES.split() and found != "JPEG":
-        return RAW  # Most raw files start as a TIFF does.
-    return found or SUFFIXES.get(suffix)
-
-
-def is_video(kind: str) -> bool:
-    return kind in VIDEO_SUFFIXES.values()
+        start, name = file.read(64), opening.format_of(file, suffix)
+    if suffix in RAW_SUFFIXES and name != "JPEG":
+        return Kind("raw", "TIFF", ".tif")  # Most raw files start as a TIFF does.
+    if name in ("TIFF", "HEIC"):
+        return Kind("tiff" if name == "TIFF" else "heif", name)
+    if name in _ALWAYS_KEPT and suffix not in (".mjpg", ".mjpeg"):
+        return Kind("pillow", name)
+    kind, bits = _by_ffmpeg(path, start) or (None, 8)
+    if name and bits <= 8 and not (kind and kind.decoder == "video"):
+        return Kind("pillow", name) if name in _KEPT_AT_8_BITS else Kind("pillow", "TIFF", ".tif")
+    return kind

@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 from jax.typing import DTypeLike
 
-from auie_jax import filters, transform
+from auie_jax import filters, grids
 from auie_jax.models.attention import SARM, WSAM, Unit, activation
 
 _MEAN, _SPREAD = 0.45, 0.22  # Of a typical reference's channels.
@@ -84,16 +84,16 @@ def _grid(outputs: jax.Array, stretch: jax.Array, mean: jax.Array, spread: jax.A
     The outputs weigh standardised colours, so that the same values suit a pale image and a vivid
     one. A grid weighs plain colours, so the products are multiplied out.
     """
-    outputs = _HEAD_SCALE * outputs.reshape(*outputs.shape[:3], 3, transform.TERMS)
+    outputs = _HEAD_SCALE * outputs.reshape(*outputs.shape[:3], 3, grids.TERMS)
     scale = _TYPICAL_SPREAD / spread
     matrix = outputs[..., :3] * scale[..., None, :]
     matrix += jnp.eye(3) * (stretch * (_SPREAD / spread - 1))[..., None]
-    square = outputs[..., transform.SQUARE] * scale
-    constant = _OFFSET_SCALE * outputs[..., transform.CONSTANT] + stretch * (_MEAN - mean)
+    square = outputs[..., grids.SQUARE] * scale
+    constant = _OFFSET_SCALE * outputs[..., grids.CONSTANT] + stretch * (_MEAN - mean)
     constant += square * mean**2 - (matrix * mean[..., None, :]).sum(-1)
     matrix -= jnp.eye(3) * (2 * square * mean)[..., None]
     return jnp.concatenate(
-        [matrix, jnp.stack([constant, square, outputs[..., transform.DETAIL]], -1)], -1
+        [matrix, jnp.stack([constant, square, outputs[..., grids.DETAIL]], -1)], -1
     )
 
 
@@ -141,7 +141,7 @@ class Generator(nn.Module):
         if arch.head == "image":
             stretched = _MEAN + (degraded - mean) * (_SPREAD / spread)
             return degraded + stretch * (stretched - degraded) + _HEAD_SCALE * head("local", x, 3)
-        count = 3 * transform.TERMS
+        count = 3 * grids.TERMS
         outputs = head("local", x, count) + head("overall", vector, count)
         # One number, 1 at first, with which the network can leave a good picture alone.
         gate = _GATE_TOP * nn.sigmoid(_GATE_BIAS + head("gate", vector, 1))

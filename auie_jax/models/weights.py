@@ -55,6 +55,8 @@ def load(path: Path) -> Weights:
                     f"reads up to {FORMAT_VERSION}. Upgrade auie-jax."
                 )
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        if broken := [name for name, array in tensors.items() if not np.isfinite(array).all()]:
+            raise UserError(f"{path} can't be used: {broken[0]} holds NaN or infinity")
         tree = traverse_util.unflatten_dict(tensors, sep="/")
         fields = header["architecture"]
         architecture = Architecture(**{**fields, "widths": tuple(fields["widths"])})

@@ -8,7 +8,7 @@ import jax
 import orbax.checkpoint as ocp
 from orbax.checkpoint.checkpoint_managers import AnyPreservationPolicy, BestN, LatestN
 
-from auie_jax.errors import UserError
+from auie_jax.errors import Failure, UserError
 from auie_jax.training.state import State
 
 
@@ -35,12 +35,18 @@ class Checkpoints:
 
     def save(self, state: State, psnr: float | None) -> None:
         """Returns once the checkpoint is whole on disk."""
-        self._manager.save(
-            int(state.step),
-            args=ocp.args.StandardSave(jax.device_get(state)),
-            metrics=None if psnr is None else {"psnr": float(psnr)},
-            force=True,
-        )
+        try:
+            self._manager.save(
+                int(state.step),
+                args=ocp.args.StandardSave(jax.device_get(state)),
+                metrics=None if psnr is None else {"psnr": float(psnr)},
+                force=True,
+            )
+        except ValueError as error:  # How TensorStore reports a write that failed.
+            cause = str(error).partition(" [")[0]
+            raise Failure(
+                f"step {state.step} couldn't be saved. Earlier checkpoints are kept. {cause}"
+            ) from error
 
     def restore(self, step: int | None, like: Any) -> State:
         """`like` is a state of NumPy arrays. Orbax doesn't check shapes: `workdir` does."""

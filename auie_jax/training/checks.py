@@ -12,6 +12,7 @@ _POSITIVE = (
     "size",
     "pairs",
     "repeats",
+    "casts",
     "stride",
     "units",
     "global_width",
@@ -39,7 +40,7 @@ def _ranges(config: ConfigDict) -> Iterator[str]:
             yield f"{field} must be above 0"
         elif key in _BELOW_ONE and value >= 1:
             yield f"{field} must be below 1"
-        elif key in ("min_crop", "patch_share") and value > 1:
+        elif key in ("min_crop", "patch_share", "logos") and value > 1:
             yield f"{field} must be at most 1"
     if not (config.train.steps or config.train.epochs):
         yield "train.steps or train.epochs must be above 0"
@@ -70,6 +71,8 @@ def _shapes(config: ConfigDict) -> Iterator[str]:
     if net.head == "image":
         if net.stride != 1 or net.size != size:
             yield "the image head needs generator.stride=1 and generator.size=augment.size"
+        if config.loss.weights.water or config.loss.weights.restless:
+            yield "loss.weights.water and loss.weights.restless need the transform head"
     elif net.head == "transform":
         if net.cells not in sides:
             yield f"generator.cells must be one of the U-Net's sides: {[int(s) for s in sides]}"
@@ -77,13 +80,14 @@ def _shapes(config: ConfigDict) -> Iterator[str]:
             yield "this head needs a generator.size of 16, 32 or 64 that divides augment.size"
     else:
         yield "generator.head must be image or transform"
-    if size < 16 or size % 8:
-        yield "augment.size must be a multiple of 8, and 16 or more"
+    seen = size / config.loss.stride
+    if seen < 16 or seen % 8:
+        yield "augment.size / loss.stride must be a multiple of 8, and 16 or more"
     if config.data.size < size:
         yield "data.size must be at least augment.size"
     bins = config.discriminator.spectrum_bins
-    if bins and (bins % 2 or size % bins):
-        yield "discriminator.spectrum_bins must be 0, or an even divisor of augment.size"
+    if bins and (bins % 2 or seen % bins):
+        yield "discriminator.spectrum_bins must be 0, or an even divisor of the losses' size"
 
 
 def check(config: ConfigDict) -> None:

@@ -10,7 +10,7 @@ from ml_collections import ConfigDict
 
 from auie_jax import errors
 
-SETS = ("synthetic", "uieb", "suid", "lsui", "folders", "fused", "clean")
+SETS = ("synthetic", "uieb", "suid", "lsui", "folders", "fused", "clean", "simulated", "finished")
 PLACES = ("path", "degraded", "reference", "test_list")  # A set's fields that name files.
 
 
@@ -28,6 +28,7 @@ def base() -> ConfigDict:
             "data": {
                 "sets": "synthetic",
                 "size": 256,
+                "held_out": "",
                 "cache_dir": "",
                 "cache_mb": 512,
                 "synthetic": _set(path="", pairs=900, test_fraction=0.0, validation_fraction=0.25),
@@ -35,10 +36,12 @@ def base() -> ConfigDict:
                 "suid": _set(path=""),
                 "lsui": _set(path=""),
                 "folders": _set(degraded="", reference=""),
-                "fused": _set(path=""),
+                "fused": _set(path="", teachers="fusion", casts=1),
                 "clean": _set(path="", pairs=900, test_fraction=0.0),
+                "simulated": _set(path="", pairs=900, test_fraction=0.0),
+                "finished": _set(path="", pairs=900, test_fraction=0.0),
             },
-            "augment": {"size": 256, "min_crop": 1.0, "flip": True},
+            "augment": {"size": 256, "min_crop": 1.0, "flip": True, "logos": 0.0},
             "generator": {
                 "head": "image",
                 "size": 256,
@@ -68,7 +71,10 @@ def base() -> ConfigDict:
                     "colour": 20.0,
                     "frequency": 10.0,
                     "log_error": 0.0,
+                    "water": 0.0,
+                    "restless": 0.0,
                 },
+                "stride": 1,
                 "period": 200,
                 "cheap_fraction": 0.0,
                 "vgg_path": "",

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import io
 from pathlib import Path
 
 import jax
@@ -13,7 +14,7 @@ from PIL import Image
 from auie_jax import errors, files, fingerprint
 from auie_jax.data import pipeline
 from auie_jax.data.corpus import Corpus, load_corpus
-from auie_jax.enhance import catalogue, networks
+from auie_jax.enhance import catalogue, loading, networks
 from auie_jax.enhance.enhancer import Enhancer
 from auie_jax.errors import UserError
 from auie_jax.models import vgg, weights
@@ -30,6 +31,11 @@ def _say(message: str) -> None:
 def _total_steps(config: ConfigDict, pairs_per_epoch: int) -> int:
     by_epochs = -(-config.train.epochs * pairs_per_epoch // config.train.batch_size)
     return min(filter(None, (config.train.steps, by_epochs)))
+
+
+def load_teacher(name: str) -> tuple[str, Enhancer]:
+    model = loading.load_model(name)
+    return model.digest, Enhancer(model)
 
 
 def _starting_point(config: ConfigDict) -> weights.Weights | None:
@@ -72,8 +78,8 @@ def _assess(run: _Run, state: State) -> tuple[weights.Weights, validation.Valida
 def _export(run: _Run, model: weights.Weights, result: validation.Validation) -> None:
     if jax.process_index() == 0:
         model.save(run.folder / catalogue.WORKDIR_WEIGHTS)
-        with files.replacing(run.folder / "before-after.png") as partial:
-            Image.fromarray(result.sheet).save(partial, "PNG")
+        Image.fromarray(result.sheet).save(sheet := io.BytesIO(), "PNG")
+        files.write(run.folder / "before-after.png", sheet.getvalue())
 
 
 def _checkpoint(run: _Run, state: State, regular: bool) -> None:
@@ -115,7 +121,7 @@ def train_and_evaluate(config: ConfigDict, folder: Path) -> validation.Validatio
     if config.train.batch_size % jax.device_count():
         raise UserError(f"train.batch_size must be a multiple of the {jax.device_count()} devices")
     start = _starting_point(config)
-    corpus = load_corpus(config.data)
+    corpus = load_corpus(config.data, load_teacher)
     vgg_params = vgg.load(config.loss.vgg_path) if config.loss.weights.vgg else {}
     run = _open(config, folder, corpus, start)
 

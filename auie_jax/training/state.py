@@ -38,6 +38,7 @@ class Setup:
     generator_optimizer: optax.GradientTransformation
     discriminator_optimizer: optax.GradientTransformation
     augmentation: Augmentation
+    loss_stride: int
     ema: float
     seed: int
 
@@ -69,6 +70,7 @@ def make_setup(config: ConfigDict, steps: int) -> Setup:
         generator_optimizer=_optimizer(settings, settings.learning_rate, steps),
         discriminator_optimizer=_optimizer(settings, settings.discriminator_learning_rate, steps),
         augmentation=Augmentation(**config.augment),
+        loss_stride=config.loss.stride,
         ema=settings.ema,
         seed=config.seed,
     )
@@ -94,7 +96,8 @@ def _create(setup: Setup, generator: Any) -> State:
         generator = setup.generator.init(keys[0], jnp.zeros((1, side, side, 3)))["params"]
     discriminator: Any = {}
     if setup.discriminator:
-        blank = jnp.zeros((1, setup.augmentation.size, setup.augmentation.size, 3))
+        seen = setup.augmentation.size // setup.loss_stride
+        blank = jnp.zeros((1, seen, seen, 3))
         discriminator = setup.discriminator.init(keys[1], blank, blank)["params"]
     return State(
         step=jnp.zeros((), jnp.int32),

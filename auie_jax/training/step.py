@@ -10,13 +10,15 @@ import jax.numpy as jnp
 import optax
 from jax.typing import ArrayLike
 
-from auie_jax import filters, transform
+from auie_jax import guards, thumbnails, transform
 from auie_jax.data.augment import augment
-from auie_jax.losses import adversarial, total
+from auie_jax.losses import adversarial, total, water
 from auie_jax.models import spectral_norm, vgg
 from auie_jax.training.state import Setup, State
+from auie_jax.transform import Correction
 
 AXIS = "batch"
+_SECOND_PASS_EVERY = 4  # One image in four is enough to learn from, at a quarter of the cost.
 Scalars = dict[str, jax.Array]
 
 
@@ -30,14 +32,44 @@ class Clock(NamedTuple):
 Step = Callable[[State, Any, Clock, vgg.Params], tuple[State, Scalars]]
 
 
-def _enhance(setup: Setup, params: Any, degraded: jax.Array) -> jax.Array:
-    architecture = setup.generator.architecture
-    thumbnails = filters.shrink(degraded, architecture.size)
-    output: Any = setup.generator.apply({"params": params}, thumbnails)
-    if architecture.head == "transform":
-        output = jax.vmap(transform.apply)(output, thumbnails, degraded)
-    # Clipped as users see it, but with a gradient that still pulls a clipped pixel back.
-    return output + jax.lax.stop_gradient(jnp.clip(output, 0, 1) - output)
+def _estimate(setup: Setup, params: Any, thumbnail: jax.Array) -> jax.Array:
+    grid: Any = setup.generator.apply({"params": params}, thumbnail)
+    return jax.vmap(guards.calmed)(grid, thumbnail)
+
+
+def _apply(grid: jax.Array, view: thumbnails.View, image: jax.Array) -> jax.Array:
+    return transform.apply(Correction(grid, *view), image)
+
+
+def _restless(setup: Setup, params: Any, enhanced: jax.Array) -> jax.Array:
+    """How much the generator would change its own results, on a share of the batch."""
+    again = jax.lax.stop_gradient(enhanced[: -(-len(enhanced) // _SECOND_PASS_EVERY)])
+    view = thumbnails.View(again, jnp.zeros((len(again), 3, 3)))
+    return jnp.abs(jax.vmap(_apply)(_estimate(setup, params, again), view, again) - again).mean()
+
+
+def _enhance(
+    setup: Setup, weights: Mapping[str, float], params: Any, degraded: jax.Array
+) -> tuple[jax.Array, Scalars]:
+    """The enhanced pixels that the losses see, and the terms that need no reference."""
+    architecture, seen = setup.generator.architecture, _seen(setup, degraded)
+    if architecture.head == "image":
+        output: Any = _seen(setup, setup.generator.apply({"params": params}, degraded))
+        # Clipped as users see it, but with a gradient that still pulls a clipped pixel back.
+        return output + jax.lax.stop_gradient(jnp.clip(output, 0, 1) - output), {}
+    view = jax.vmap(lambda image: thumbnails.view(image, architecture.size))(degraded)
+    grid = _estimate(setup, params, view.thumbnail)
+    small = jax.vmap(lambda g, t: transform.of_picture(Correction(g, t)))(grid, view.thumbnail)
+    terms = {}
+    if weights["water"]:
+        terms["water"] = water.spoilt(small, view.thumbnail)
+    if weights["restless"]:
+        terms["restless"] = _restless(setup, params, small)
+    return jax.vmap(_apply)(grid, view, seen), terms
+
+
+def _seen(setup: Setup, images: Any) -> jax.Array:
+    return images[:, :: setup.loss_stride, :: setup.loss_stride]
 
 
 def _augmented(setup: Setup, step: jax.Array, pairs: jax.Array) -> tuple[jax.Array, jax.Array]:
@@ -98,16 +130,21 @@ def _step(
     vgg_params: vgg.Params,
 ) -> tuple[State, Scalars]:
     degraded, reference = _augmented(setup, state.step, pairs)
-    enhanced, pull_back = jax.vjp(lambda params: _enhance(setup, params, degraded), state.generator)
+    (enhanced, own_terms), pull_back = jax.vjp(
+        lambda params: _enhance(setup, weights, params, degraded), state.generator
+    )
+    degraded, reference = _seen(setup, degraded), _seen(setup, reference)
 
     critic = None
     scalars: Scalars = {}
     if weights["adversarial"]:
         state, critic, scalars = _update_discriminator(setup, state, degraded, reference, enhanced)
 
-    (loss, terms), image_gradient = jax.value_and_grad(total.generator_loss, has_aux=True)(
+    gradient_of = jax.value_and_grad(total.generator_loss, (0, 2), has_aux=True)
+    (loss, terms), gradients = gradient_of(
         enhanced,
         reference,
+        own_terms,
         weights=weights,
         judge=lambda candidate: _judge(setup, critic, degraded, candidate).mixed,
         vgg_params=vgg_params,
@@ -117,7 +154,7 @@ def _step(
     )
     params, optimizer, scalars["gradient_norm/generator"] = _descend(
         setup.generator_optimizer,
-        pull_back(image_gradient)[0],
+        pull_back(gradients)[0],
         state.generator_optimizer,
         state.generator,
     )

@@ -16,7 +16,7 @@ FORMAT_VERSION = 1
 RECORD = "config.json"
 _LIBRARIES = ("jax", "flax", "optax", "orbax-checkpoint")
 # These don't change the result. Data may move, because its digest is compared instead.
-_FREE = ("log_every", "checkpoint_every", "cache_dir", "cache_mb", "vgg_path")
+_FREE = ("log_every", "checkpoint_every", "cache_dir", "cache_mb", "vgg_path", "held_out")
 _ADVICE = "Go back to its settings, or start a new run with another --workdir"
 
 

@@ -6,13 +6,18 @@ import pytest
 from PIL import Image
 
 from auie_jax import fingerprint
-from auie_jax.baselines import fusion
+from auie_jax.baselines import clahe, fusion
 from auie_jax.data import corpus, pairing, pipeline, splits, water
 from auie_jax.data.augment import Augmentation, augment
 from auie_jax.errors import UserError
 from auie_jax.media import spreadsheets
 from auie_jax.training.config import base
+from auie_jax.training.run import load_teacher
 from tests import helpers
+
+
+def load(data):
+    return corpus.load_corpus(data, load_teacher)
 
 
 def touch(root, *names):
@@ -108,9 +113,7 @@ def test_water_takes_red_and_low_light_is_dark():
 
 
 def test_synthetic_validation_scenes_are_unseen(tmp_path):
-    names = corpus.load_corpus(settings(tmp_path, "synthetic", **{"synthetic.pairs": 18})).names[
-        "synthetic"
-    ]
+    names = load(settings(tmp_path, "synthetic", **{"synthetic.pairs": 18})).names["synthetic"]
     train, validation = ({n.split("/")[0] for n in names[part]} for part in ("train", "validation"))
     assert train and validation and not train & validation
 
@@ -120,25 +123,20 @@ def test_neither_test_images_nor_their_copies_train(tmp_path):
     for folder, image in zip(("degraded", "reference"), helpers.pair(3, (96, 80)), strict=True):
         helpers.save(tmp_path / folder / "copy.jpg", image, quality=95)
     (tmp_path / "test.txt").write_text("3.jpg\n5\n")
-    names = corpus.load_corpus(
-        settings(tmp_path, **{"folders.test_list": str(tmp_path / "test.txt")})
-    ).names
+    names = load(settings(tmp_path, **{"folders.test_list": str(tmp_path / "test.txt")})).names
     assert names["folders"]["test"] == ["3.png", "5.png"]
     assert not {"3.png", "5.png", "copy.jpg"} & set(names["folders"]["train"])
 
 
 def test_bad_files_are_all_named_and_a_changed_folder_is_read_again(tmp_path):
     degraded, _ = helpers.write_pairs(tmp_path, 4)
-    before = corpus.load_corpus(settings(tmp_path)).read(corpus.Item("folders", 0))
+    before = load(settings(tmp_path)).read(corpus.Item("folders", 0))
     helpers.save(degraded / "0.png", np.zeros((40, 48, 3), np.uint8))
-    assert (
-        before[0].any()
-        and not corpus.load_corpus(settings(tmp_path)).read(corpus.Item("folders", 0))[0].any()
-    )
+    assert before[0].any() and not load(settings(tmp_path)).read(corpus.Item("folders", 0))[0].any()
     (degraded / "1.png").write_bytes(b"junk")
     helpers.save(degraded / "2.png", helpers.scene(size=(20, 20)))
     with pytest.raises(UserError, match=r"(?s)1\.png: it is damaged.*2\.png is 20x20"):
-        corpus.load_corpus(settings(tmp_path))
+        load(settings(tmp_path))
 
 
 @pytest.mark.parametrize(
@@ -146,14 +144,36 @@ def test_bad_files_are_all_named_and_a_changed_folder_is_read_again(tmp_path):
 )
 def test_a_missing_set_says_where_to_get_it(tmp_path, name, layout):
     with pytest.raises(UserError, match=f"Download .*https://.*{layout}"):
-        corpus.load_corpus(settings(tmp_path, name))
+        load(settings(tmp_path, name))
 
 
 def test_fused_references_are_the_fusion_of_the_recast_photos(tmp_path):
     photos, _ = helpers.write_pairs(tmp_path, 4)
-    data = corpus.load_corpus(settings(tmp_path, "fused", **{"fused.path": str(photos)}))
+    data = load(settings(tmp_path, "fused", **{"fused.path": str(photos)}))
     for degraded, reference in map(data.read, data.epoch):
         assert helpers.difference(fusion.enhance(degraded / np.float32(255)) * 255, reference) < 0.5
+
+
+def test_fused_references_are_the_mean_of_their_teachers(tmp_path):
+    photos, _ = helpers.write_pairs(tmp_path, 3)
+    changes = {"path": str(photos), "teachers": "clahe,fusion,fusion", "casts": 2}
+    data = load(settings(tmp_path, "fused", **{f"fused.{k}": v for k, v in changes.items()}))
+    assert len(data.epoch) == 2 * len(data.fingerprints)
+    for degraded, reference in map(data.read, data.epoch):
+        unit = degraded / np.float32(255)
+        mean = (clahe.enhance(unit) + 2 * fusion.enhance(unit)) / 3
+        assert helpers.difference(mean * 255, reference) < 0.5
+
+
+def test_held_out_pictures_neither_train_nor_validate(tmp_path):
+    helpers.write_pairs(tmp_path, 10)
+    shares = {"folders.test_fraction": 0.0, "folders.validation_fraction": 0.4}
+    before = load(settings(tmp_path, **shares))
+    gone = before.epoch[0], before.validation[0][0]
+    for item in gone:
+        helpers.save(tmp_path / f"kept-out/{item.number}.png", before.read(item)[0])
+    after = load(settings(tmp_path, held_out=str(tmp_path / "kept-out"), **shares))
+    assert (after.epoch, after.validation) == (before.epoch[1:], [before.validation[0][1:]])
 
 
 def test_batches_cover_each_epoch_and_depend_only_on_the_step():
@@ -184,6 +204,9 @@ def test_augmentation_keeps_a_pair_aligned():
             jax.random.key(seed), np.stack([image, 255 - image]), Augmentation(16, 0.5, True)
         )
         np.testing.assert_allclose(degraded + reference, 1, atol=1e-6)
+    pair = np.stack([image, 255 - image])
+    marked = [run(jax.random.key(n), pair, Augmentation(32, 1.0, False, 1.0)) for n in range(5)]
+    assert 0 < np.mean([(a == b).all(-1).mean() for a, b in marked]) < 0.04
     unchanged, _ = run(jax.random.key(0), np.stack([image, image]), Augmentation(32, 1.0, False))
     np.testing.assert_allclose(unchanged, image / 255, atol=1e-6)
 

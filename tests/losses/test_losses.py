@@ -10,7 +10,7 @@ from scipy import ndimage, signal
 from skimage.metrics import structural_similarity
 
 from auie_jax.errors import UserError
-from auie_jax.losses import adversarial, frequency, perceptual, spatial, total
+from auie_jax.losses import adversarial, frequency, perceptual, spatial, total, water
 from auie_jax.models import vgg
 from auie_jax.training.config import base
 from tests import helpers
@@ -125,3 +125,14 @@ def test_the_sum_is_weighted_and_skips_terms_of_weight_zero(images):
     loss, terms = jax.jit(objective(weights, vgg_params=None, judge=None))(*images)
     assert set(terms) == {"pixel", "colour"}
     assert loss == close(float(2 * terms["pixel"] + 20 * terms["colour"]))
+
+
+@pytest.mark.parametrize(
+    ("result", "expected"),
+    [((40, 120, 170), 0), ((110, 120, 120), 30), ((150, 120, 200), 36), ((30, 70, 75), 0)],
+)
+def test_water_may_change_but_not_to_grey_or_pink(result, expected):
+    sea, rng = np.full((1, 64, 64, 3), (20, 120, 150), "f") / 255, np.random.default_rng(0)
+    enhanced, spoilt = np.full_like(sea, np.divide(result, 255)), jax.jit(water.spoilt)
+    assert 255 * spoilt(enhanced, sea) == pytest.approx(expected, abs=0.01)
+    assert spoilt(enhanced, sea + rng.normal(0, 0.1, (1, 64, 64, 1))) == 0  # A reef isn't water.

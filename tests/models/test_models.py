@@ -85,7 +85,18 @@ def test_each_ablation_removes_what_it_names():
     assert not any(name.startswith("d/Dense") for name in shapes("no_frequency"))
 
 
-@pytest.mark.parametrize("name", ["default", "paper", "uieb", "uieb:pretrain", "lsui", "finetune"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "default",
+        "paper",
+        "uieb:pretrain",
+        "uieb:teacher",
+        "open:pretrain",
+        "finetune",
+        *catalogue.SHIPPED,
+    ],
+)
 def test_packaged_configs_pass_the_checks(name):
     config = resolve_config(name, [])
     checks.check(config)
@@ -107,3 +118,12 @@ def test_weights_file_round_trips_and_refuses_what_it_cannot_read(tmp_path):
         safetensors.numpy.save_file({"x": np.zeros(1)}, path, metadata)
         with pytest.raises(UserError, match=message):
             weights.load(path)
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_weights_that_are_not_finite_are_refused(tmp_path, value):
+    model = weights.load(catalogue.SHIPPED["uieb"])
+    model.params["gate"]["bias"] = np.float32([value])
+    model.save(tmp_path / "a.safetensors")
+    with pytest.raises(UserError, match="gate/bias holds NaN"):
+        weights.load(tmp_path / "a.safetensors")

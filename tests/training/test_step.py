@@ -39,8 +39,9 @@ def test_two_devices_make_the_same_update_as_one(vgg_file):
 
 def test_bfloat16_with_the_transform_head_keeps_float32_state_and_losses(vgg_file):
     changes = {"generator.head": "transform", "generator.cells": 8, "augment.size": 32}
+    changes |= {"loss.weights.water": 1.0, "loss.weights.restless": 1.0, "loss.stride": 2}
     config = helpers.tiny_config(vgg_file, **changes, **{"train.dtype": "bfloat16"})
     _, state, scalars = two_steps(config, 1)
     for array in jax.tree.leaves((state.generator, state.discriminator, scalars)):
         assert array.dtype == np.float32 and np.isfinite(array).all()
-    assert scalars["gradient_norm/generator"] > 0
+    assert scalars["gradient_norm/generator"] > 0 and scalars["loss/restless"] > 0

@@ -20,24 +20,44 @@ class Photo:
     """Pixels as they are stored, not as they display.
 
     Attributes:
-        colour: H x W x 3, or H x W x 1 for grey; uint8, uint16 or float32.
+        colour: H x W x 3, or H x W x 1 for grey, in the file's own type.
         alpha: H x W x 1 of the same type, not multiplied into `colour`.
+        bands: Any further samples, such as near infrared.
         exif: The file's own bytes, because rewriting them would break the maker notes.
         options: What only this photo's format can keep, as Pillow's arguments to `save`.
+        white: The value of full scale, if the file states one that isn't its type's.
+        nodata: The value that marks pixels outside a mosaic.
+        mask: H x W, true at further pixels that aren't part of the picture.
+        curve, primaries: An HDR photo's, by ITU-T H.273's numbers.
+        others: The file's other pictures.
+        role: What this one is to the first: another "page", another "view" of the same scene, such
+            as an overview, or the next "frame" of an animation.
+        original: The file or its bytes. A writer keeps everything in it but the pixels.
     """
 
     colour: np.ndarray
     format: str
     alpha: np.ndarray | None = None
+    bands: np.ndarray | None = None
     exif: bytes = b""
     xmp: bytes = b""
     profile: bytes = b""
     options: dict[str, Any] = dataclasses.field(default_factory=dict)
+    white: float | None = None
+    nodata: float | None = None
+    mask: np.ndarray | None = None
+    curve: int = 0
+    primaries: int = 0
+    others: tuple["Photo", ...] = ()
+    role: str = "page"
+    original: Any = None
 
     @functools.cached_property
     def tags(self) -> Image.Exif:
         tags = Image.Exif()
-        with contextlib.suppress(SyntaxError, struct.error):  # Viewers ignore broken EXIF too.
+        with contextlib.suppress(
+            SyntaxError, struct.error, OSError, ValueError
+        ):  # Viewers ignore broken EXIF too.
             tags.load(self.exif)
         return tags
 
@@ -49,6 +69,19 @@ class Photo:
     @property
     def rgb(self) -> np.ndarray:
         return self.colour if self.colour.shape[2] == 3 else self.colour.repeat(3, axis=2)
+
+    @functools.cached_property
+    def hidden(self) -> np.ndarray | None:
+        """H x W, true where there is no picture. None if there is picture everywhere."""
+        masks = [] if self.mask is None else [self.mask]
+        if self.alpha is not None:
+            masks.append(self.alpha[..., 0] == 0)
+        planes = np.moveaxis(self.colour, 2, 0)
+        if self.nodata is not None:
+            masks.append(functools.reduce(np.logical_and, planes == self.nodata))
+        if self.colour.dtype.kind == "f":
+            masks.append(functools.reduce(np.logical_or, ~np.isfinite(planes)))
+        return functools.reduce(np.logical_or, masks) if any(map(np.any, masks)) else None
 
     @property
     def channels(self) -> np.ndarray:
@@ -66,6 +99,7 @@ def from_channels(channels: np.ndarray, format: str, **metadata: Any) -> Photo:
     return Photo(channels, format, **metadata)
 
 
-def check_size(width: int, height: int) -> None:
-    if width * height > MAX_PIXELS:
-        raise UserError(f"{width}x{height} is past the limit of {MAX_PIXELS // 10**6} megapixels")
+def check_size(width: int, height: int, count: int = 1) -> None:
+    if width * height * count > MAX_PIXELS:
+        size = f"{width}x{height}" + f", {count} times," * (count > 1)
+        raise UserError(f"{size} is past the limit of {MAX_PIXELS // 10**6} megapixels")

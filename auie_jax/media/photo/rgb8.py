@@ -8,7 +8,7 @@ from PIL import Image
 from auie_jax import orientation, pixels
 from auie_jax.errors import UserError
 from auie_jax.media import folders, formats
-from auie_jax.media.photo import reading
+from auie_jax.media.photo import levels, reading
 
 SUFFIXES = frozenset(formats.PHOTO_SUFFIXES)
 
@@ -25,7 +25,7 @@ def read_rgb(path: Path) -> np.ndarray:
         photo = reading.read_photo(path)
     except UserError as error:
         raise UserError(f"{path}: {error}") from error
-    upright = orientation.displayed(photo.rgb, photo.orientation)
+    upright = orientation.displayed(levels.scaled(photo, levels.white_of(photo)), photo.orientation)
     return np.ascontiguousarray(pixels.converted(upright, np.uint8))
 
 

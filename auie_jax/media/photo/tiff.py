@@ -1,114 +1,123 @@
-"""TIFF files, whose EXIF lives among the tags that describe the pixels."""
+"""Reading TIFF files, with their pages, overviews and masks."""
 
-import itertools
+import dataclasses
+from collections import Counter
 from pathlib import Path
+from typing import Any
 
-import imagecodecs
 import numpy as np
 import tifffile
-from PIL import Image
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
 from auie_jax import pixels
 from auie_jax.errors import UserError
-from auie_jax.media.photo import record
-from auie_jax.media.photo.record import EXIF_IFD, GPS_IFD, INTEROP_IFD, Photo
+from auie_jax.media.photo import opening, pillow, profiles, record, tiff_tags
+from auie_jax.media.photo.record import ORIENTATION, Photo
 
-_XMP = 700
-# The tags that stay true when the pixels change: description, camera, orientation, resolution,
-# date, author, copyright, and GeoTIFF's place on the map.
-_DESCRIPTIVE = (269, 270, 271, 272, 274, 282, 283, 296, 305, 306, 315, 316, 18246, 33432)
-_GEOGRAPHIC = (33550, 33922, 34264, 34735, 34736, 34737)
-_BANDS: dict[int, int] = {tifffile.PHOTOMETRIC.MINISBLACK: 1, tifffile.PHOTOMETRIC.RGB: 3}
-_STRIP_BYTES = 1 << 20
+_XMP, _LARGEST, _NODATA = 700, 281, 42113
+_ALPHAS = (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
 
 
-def portable_tags(source: Image.Exif) -> Image.Exif:
-    """The tags of `source` that can be moved to another file."""
-    tags = Image.Exif()
-    tags.update({tag: source[tag] for tag in _DESCRIPTIVE + _GEOGRAPHIC if tag in source})
-    tags.update({tag: dict(source.get_ifd(tag)) for tag in (EXIF_IFD, GPS_IFD) if tag in source})
-    if INTEROP_IFD in tags.get(EXIF_IFD, ()):
-        tags[EXIF_IFD][INTEROP_IFD] = source.get_ifd(INTEROP_IFD)
-    return tags
+def pages_of(file: tifffile.TiffFile) -> list[Any]:
+    """Every page, each followed by those that hang from it, as overviews may."""
+    pages = [page.aspage() for page in file.pages]
+    return [inner.aspage() for page in pages for inner in (page, *(page.pages or ()))]
 
 
-def read_exif(path: Path) -> bytes:
-    """EXIF from a TIFF file, or from a raw file that is built as one."""
-    with path.open("rb") as file:
-        source = Image.Exif()
-        source.load_from_fp(file)
-        return portable_tags(source).tobytes()
+def is_mask(page: Any) -> bool:
+    return bool(page.is_mask or page.photometric == PHOTOMETRIC.MASK)
 
 
-def read(path: Path) -> Photo | None:
-    """None for palette, CMYK and YCbCr of 8 bits, and for fewer bits, which Pillow converts."""
-    with tifffile.TiffFile(path) as file:
-        page = file.pages.first
-        record.check_size(page.imagewidth, page.imagelength)
-        if (
-            sum(not (other.aspage().is_reduced or other.aspage().is_mask) for other in file.pages)
-            > 1
-        ):
-            raise UserError("it has several pages, and all but one would be lost")
-        bands = _BANDS.get(page.photometric)
-        if page.bitspersample < 8 or (bands is None and page.bitspersample == 8):
-            return None
-        if bands is None or page.samplesperpixel > bands + 1:
-            raise UserError("it isn't a grey or RGB photo, and its bands or depth would be lost")
-        if page.dtype not in (np.uint8, np.uint16, np.float32) or page.bitspersample % 8:
-            raise UserError(f"{page.bitspersample}-bit {page.dtype} samples aren't supported")
-        channels = page.asarray()
-        if page.axes[0] == "S":
-            channels = np.ascontiguousarray(np.moveaxis(channels, 0, -1))
-        if page.extrasamples == (tifffile.EXTRASAMPLE.ASSOCALPHA,):
-            unit = pixels.to_unit(channels)
-            straight = unit[..., :-1] / np.maximum(unit[..., -1:], 1e-6)
-            channels[..., :-1] = pixels.from_unit(straight, channels.dtype)
-        xmp = page.tags.valueof(_XMP, b"")
-        return record.from_channels(
-            channels,
-            "TIFF",
-            exif=read_exif(path),
-            xmp=xmp.encode() if isinstance(xmp, str) else bytes(xmp),
-            profile=page.iccprofile or b"",
-            options={"compressed": page.compression != tifffile.COMPRESSION.NONE},
+def colours_of(page: Any) -> int:
+    """How many of a page's samples are colours as we hold them. 0 if they must be converted."""
+    if page.photometric == PHOTOMETRIC.MINISBLACK and page.bitspersample >= 8:
+        # Map software saves RGB of more than 8 bits as three grey bands.
+        return 3 if page.samplesperpixel >= 3 else 1
+    is_jpeg = page.photometric == PHOTOMETRIC.YCBCR and page.compression == COMPRESSION.JPEG
+    return (
+        3
+        if is_jpeg or (page.photometric == PHOTOMETRIC.RGB and page.bitspersample != (5, 6, 5))
+        else 0
+    )
+
+
+def _samples(page: Any) -> np.ndarray:
+    if page.imagedepth > 1 or page.dtype is None or page.dtype.kind not in "buif":
+        raise UserError("it holds a volume or complex numbers, and isn't a photo")
+    planes = page.asarray(squeeze=False)[:, 0]
+    return (
+        planes[0] if len(planes) == 1 else np.ascontiguousarray(np.moveaxis(planes[..., 0], 0, -1))
+    )
+
+
+def _white(page: Any) -> float | None:
+    if page.dtype.kind != "u":
+        return None
+    stated = int(np.max(page.tags.valueof(_LARGEST, 0)))
+    # Some programs put the picture's own brightest value in that tag.
+    top = stated if stated >= 1023 and not stated & (stated + 1) else 2**page.bitspersample - 1
+    return top if top < np.iinfo(page.dtype).max or stated == top == 65535 else None
+
+
+def _stored(page: Any, count: int) -> Photo:
+    if page.photometric == PHOTOMETRIC.MINISBLACK and page.samplesperpixel > 4:
+        raise UserError(f"it has {page.samplesperpixel} bands, and doesn't say which are RGB")
+    samples = _samples(page)
+    colour, rest = np.ascontiguousarray(samples[..., :count]), samples[..., count:]
+    kinds = page.extrasamples[len(page.extrasamples) - rest.shape[2] :] or (EXTRASAMPLE.UNASSALPHA,)
+    alpha = rest[..., :1] if rest.size and kinds[0] in _ALPHAS else None
+    if alpha is not None:
+        rest = rest[..., 1:]
+        if kinds[0] == EXTRASAMPLE.ASSOCALPHA:
+            straight = pixels.to_unit(colour) / np.maximum(pixels.to_unit(alpha), 1e-6)
+            colour = pixels.from_unit(straight, colour.dtype)
+    bands = rest if rest.size else None
+    return Photo(colour, "TIFF", alpha, bands, profile=page.iccprofile or b"", white=_white(page))
+
+
+def _converted(path: Path, page: Any) -> Photo:
+    """Palette, CMYK, YCbCr, Lab and bilevel pages."""
+    if page.photometric == PHOTOMETRIC.SEPARATED and page.samplesperpixel >= 4:
+        inks, profile = _samples(page), page.iccprofile or b""
+        alpha = inks[..., 4:5] if inks.shape[2] > 4 else None
+        return Photo(
+            profiles.from_cmyk(inks[..., :4], profile), "TIFF", alpha, profile=profiles.srgb()
         )
+    if page.photometric == PHOTOMETRIC.PALETTE:
+        indices, colours = _samples(page).astype(np.uint16), page.colormap.T
+        colours = (colours >> 8 if colours.max() > 255 else colours).astype(np.uint8)
+        mask = None if _NODATA not in page.tags else indices[..., 0] == page.nodata
+        alpha = None if mask is None else np.where(mask, 0, 255).astype(np.uint8)[..., None]
+        return Photo(colours[indices[..., 0]], "TIFF", alpha)
+    with path.open("rb") as file:
+        image = opening.open_image(file)
+        image.seek(page.index if isinstance(page.index, int) else page.index[0])
+        image.getexif()[ORIENTATION] = 1  # Or Pillow turns it, and the other pages aren't turned.
+        return pillow.still(image, "TIFF")
 
 
-def write(photo: Photo, path: Path) -> None:
-    """Pillow can't write 16-bit RGB, nor tifffile EXIF, so strips follow Pillow's tag directory."""
-    channels = photo.channels.astype(photo.colour.dtype.newbyteorder("<"), copy=False)
-    height, width, samples = channels.shape
-    compressed, is_float = photo.options.get("compressed", True), channels.dtype.kind == "f"
-    differenced = compressed and not is_float
-    rows = max(_STRIP_BYTES // channels[0].nbytes, 1)
+def _picture(path: Path, page: Any, masks: dict[tuple[int, int], Any]) -> Photo:
+    count = colours_of(page)
+    photo = _stored(page, count) if count else _converted(path, page)
+    mask, xmp = masks.get(photo.colour.shape[:2]), page.tags.valueof(_XMP, b"")
+    return dataclasses.replace(
+        photo,
+        xmp=xmp.encode() if isinstance(xmp, str) else bytes(xmp),
+        options={"compressed": page.compression != COMPRESSION.NONE},
+        nodata=float(page.nodata) if count and _NODATA in page.tags else None,
+        mask=None if mask is None else np.atleast_3d(mask.asarray())[..., 0] == 0,
+        role="view" if page.is_reduced or page.is_subifd else "page",
+    )
 
-    def strip(top: int) -> bytes:
-        part = np.ascontiguousarray(channels[top : top + rows])
-        data = (imagecodecs.delta_encode(part, axis=1) if differenced else part).tobytes()
-        return bytes(imagecodecs.deflate_encode(data, level=3)) if compressed else data
 
-    strips = [strip(top) for top in range(0, height, rows)]
-    layout = {
-        "ImageWidth": width,
-        "ImageLength": height,
-        "BitsPerSample": (8 * channels.itemsize,) * samples,
-        "SampleFormat": (3 if is_float else 1,) * samples,
-        "SamplesPerPixel": samples,
-        "PhotometricInterpretation": 2 if samples >= 3 else 1,
-        "ExtraSamples": photo.alpha is not None and (2,),
-        "PlanarConfiguration": 1,
-        "Compression": 8 if compressed else 1,
-        "Predictor": differenced and 2,
-        "RowsPerStrip": rows,
-        "StripByteCounts": tuple(map(len, strips)),
-        # From the end of the directory: Pillow adds its length.
-        "StripOffsets": tuple(itertools.accumulate(map(len, strips[:-1]), initial=0)),
-        "XMP": photo.xmp,
-        "InterColorProfile": photo.profile,
-    }
-    tags = portable_tags(photo.tags)
-    tags.endian = "<"
-    tags.update({tifffile.TIFF.TAGS[name]: value for name, value in layout.items() if value})
-    with path.open("wb") as file:
-        file.writelines([tags.tobytes().removeprefix(b"Exif\0\0"), *strips])
+def read(path: Path) -> Photo:
+    with tifffile.TiffFile(path) as file:
+        pages = pages_of(file)
+        masks = {(page.imagelength, page.imagewidth): page for page in pages if is_mask(page)}
+        pictures = [page for page in pages if not is_mask(page)]
+        for size, count in Counter((p.imagewidth, p.imagelength) for p in pictures).items():
+            record.check_size(*size, count)
+        first, *rest = (_picture(path, page, masks) for page in pictures)
+        exif = tiff_tags.read_exif(path, int(pictures[0].tags.valueof(ORIENTATION, 1)))
+    others = tuple(dataclasses.replace(other, exif=exif) for other in rest)
+    return dataclasses.replace(first, exif=exif, others=others, original=path)

@@ -1,111 +1,143 @@
 """Rewriting a video file: new pictures, and a copy of everything else."""
 
-from collections import deque
-from collections.abc import Callable, Iterator
+import dataclasses
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import av
 
 from auie_jax.errors import UserError
-from auie_jax.media.photo.record import check_size
+from auie_jax.media.video import decoding, mp4_extras, tracks
 from auie_jax.media.video.encoding import Encoding
 from auie_jax.media.video.frames import Change, Encoder
+from auie_jax.media.video.opening import open_source, picture_streams
 
-_MISSING_SECONDS = 0.5  # Containers round their durations. More than this is a cut-off file.
-
-
-def _main_stream(source: Any) -> Any:
-    cover = av.stream.Disposition.attached_pic
-    streams = [stream for stream in source.streams.video if not stream.disposition & cover]
-    if len(streams) != 1:
-        raise UserError(f"it has {len(streams)} video tracks, and must have one")
-    check_size(streams[0].width, streams[0].height)
-    streams[0].thread_type = "AUTO"
-    return streams[0]
+_CAMCORDER_SUFFIXES = (".mts", ".m2ts")
+_TS_SYNC = b"G"  # The first byte of a plain transport stream. AVCHD puts a time before it.
 
 
-def _copied_streams(source: Any, output: Any) -> dict[int, Any]:
-    """Sound, subtitles and telemetry. FFmpeg rebuilds a timecode track from the metadata."""
-    copies = {}
-    for stream in source.streams:
-        if stream.type in ("audio", "subtitle") or (stream.type == "data" and stream.name):
-            try:
-                copies[stream.index] = output.add_stream_from_template(stream, opaque=True)
-            except ValueError as error:
-                raise UserError(f"its {stream.type} track can't be copied ({error})") from error
-            copies[stream.index].metadata.update(stream.metadata)
-    return copies
+class Target(NamedTuple):
+    """`container` is FFmpeg's name for it, and `suffix` that of the file's final name."""
+
+    path: Path
+    container: str
+    suffix: str
+    encoding: Encoding
 
 
-def _packets(source: Any, video: Any) -> Iterator[av.Packet]:
-    """Every packet, and then an error if there were fewer than the file's header promised."""
-    count, end, last = 0, 0.0, 0
-    for packet in source.demux():
-        if packet.is_corrupt:
-            raise UserError("it is damaged or cut off")
-        if packet.size and (stamp := packet.dts if packet.pts is None else packet.pts) is not None:
-            end = max(end, float((stamp + (packet.duration or 0)) * packet.time_base))
-            if packet.stream is video:
-                count, last = count + 1, max(last, stamp + 1)
-        yield packet
-    # AVI's count includes the gaps where frames were dropped.
-    short = (last if source.format.name == "avi" else count) < video.frames
-    early = end < (source.duration or 0) / av.time_base - _MISSING_SECONDS
-    if short if source.format.name == "avi" else early and (short or not video.frames):
-        raise UserError(f"it is cut off after {end:.1f} s")
+class _Pictures(NamedTuple):
+    decoder: decoding.Decoder
+    encoder: Encoder
 
 
-def _decoder(source: Any) -> Callable[[av.Packet], list[Any]]:
-    """AVI stores only the slots that frames fill. FFmpeg's guesses at their times are shifted."""
-    slots: deque[int | None] = deque()
+@dataclasses.dataclass
+class _Routes:
+    """Where each of the source's tracks goes, by its index."""
 
-    def decode(packet: av.Packet) -> list[Any]:
-        frames: list[Any] = packet.decode()
-        if source.format.name == "avi":
-            slots.extend([packet.dts] if packet.size else [])
-            for frame in frames:
-                frame.pts = slots.popleft() if slots else None
-        return frames
+    pictures: dict[int, _Pictures] = dataclasses.field(default_factory=dict)
+    others: dict[int, tracks.Copy | tracks.Conversion] = dataclasses.field(default_factory=dict)
+    left: list[Any] = dataclasses.field(default_factory=list)
 
-    return decode
+
+def _options(
+    source: Any, path: Path, target: Target, movie: mp4_extras.Movie | None
+) -> dict[str, str]:
+    if movie:
+        options = movie.muxer_options(sum(len(stream.index_entries) for stream in source.streams))
+        brand = source.metadata.get("major_brand", "qt")
+        return options | ({} if "qt" in brand or target.container == "mov" else {"brand": brand})
+    if target.container in ("mp4", "mov"):
+        apple = any(key.startswith("com.") for key in source.metadata)
+        return {"movflags": "+faststart" + "+use_metadata_tags" * apple}
+    if target.container == "mpegts":
+        with path.open("rb") as file:
+            was_plain = source.format.name == "mpegts" and file.read(1) == _TS_SYNC
+        is_camcorder = target.suffix.lower() in _CAMCORDER_SUFFIXES and not was_plain
+        return {"mpegts_m2ts_mode": str(int(is_camcorder))}
+    return {}
+
+
+def _add_other(
+    routes: _Routes, output: Any, stream: Any, options: dict[str, str], grafts: bool
+) -> None:
+    """With `grafts`, what FFmpeg doesn't copy exactly is left for `mp4_extras`."""
+    is_sound = stream.type == "audio" and stream.codec_context is not None
+    if (is_sound or not grafts) and tracks.can_copy(stream, output.format.name, options):
+        routes.others[stream.index] = tracks.Copy(output, stream)
+    elif is_sound and not grafts and stream.channels:
+        routes.others[stream.index] = tracks.Conversion(output, stream)
+    else:
+        routes.left.append(stream)
+
+
+def _pass_on(routes: _Routes, output: Any, index: int, packet: av.Packet | None) -> int:
+    """Returns how many frames that made."""
+    if index in routes.others:
+        output.mux(list(routes.others[index].packets(packet)))
+    if index not in routes.pictures:
+        return 0
+    decoder, encoder = routes.pictures[index]
+    frames = decoder.decode(packet)
+    for frame in [*frames, *[None] * (packet is None)]:
+        output.mux(list(encoder.encode(frame)))
+    return len(frames)
+
+
+def _notes(routes: _Routes, source: Any, grafted: set[int]) -> list[str]:
+    # FFmpeg makes timecode and chapter tracks anew, and cover art is part of the metadata.
+    lost = [s for s in routes.left if s.id not in grafted and not _is_rebuilt(s, bool(grafted))]
+    notes = [f"its {tracks.describe(stream)} couldn't be copied" for stream in lost]
+    for index, route in routes.others.items():
+        if isinstance(route, tracks.Conversion):
+            notes.append(f"its {tracks.describe(source.streams[index])} is now {route.encoder}")
+    if concealed := sum(pictures.decoder.concealed for pictures in routes.pictures.values()):
+        were = "frame was" if concealed == 1 else "frames were"
+        notes.append(f"{concealed} damaged {were} concealed, as a player would")
+    if any(pictures.encoder.drops_dolby_vision for pictures in routes.pictures.values()):
+        notes.append("it is still HDR, without the Dolby Vision data, which fitted the old colours")
+    return notes
+
+
+def _is_rebuilt(stream: Any, grafts: bool) -> bool:
+    is_cover = stream.disposition & av.stream.Disposition.attached_pic
+    return bool(is_cover if grafts else stream.type == "data" and "timecode" in stream.metadata)
 
 
 def transcode(
     path: Path,
-    target: Path,
-    container: str,
-    encoding: Encoding,
-    change: Change,
-    on_frame: Callable[[int], None] = lambda total: None,
-) -> None:
-    """Writes `path` to `target`, with `change(picture, out_planes)` making each new picture."""
-    # A bare name with a colon in it would be taken for a URL.
-    source_name, target_name = str(path.absolute()), str(target.absolute())
-    try:
-        with av.open(source_name, metadata_errors="replace") as probe:
-            first = next(probe.decode(_main_stream(probe)), None)
-        if first is None:
-            raise UserError("it has no frames")
-        with av.open(source_name, metadata_errors="replace") as source:
-            apple = any(key.startswith("com.") for key in source.metadata)
-            flags = {"movflags": "+faststart" + "+use_metadata_tags" * apple}
-            options = flags if container in ("mp4", "mov") else {}
-            with av.open(target_name, "w", container, container_options=options) as output:
-                output.metadata.update(source.metadata)
+    target: Target,
+    new_change: Callable[[], Change],
+    on_frames: Callable[[int, int], None] = lambda count, total: None,
+) -> list[str]:
+    """Writes `path` to `target`, with a `new_change()` for each video track. Returns notes."""
+    with open_source(path) as probe:
+        firsts = decoding.first_frames(probe, picture_streams(probe))
+    if not firsts:
+        raise UserError("it is damaged or cut off, or in a codec that FFmpeg can't decode")
+    with open_source(path) as source:
+        is_mp4 = source.format.name.startswith("mov") and target.container in ("mp4", "mov")
+        movie = mp4_extras.read(path) if is_mp4 else None
+        options, routes = _options(source, path, target, movie), _Routes()
+        name = f"file:{target.path}"
+        with av.open(name, "w", target.container, container_options=options) as output:
+            output.metadata.update(source.metadata)
+            if not movie:
                 output.set_chapters(source.chapters())
-                video = _main_stream(source)
-                pictures = Encoder(output, video, first, encoding)
-                copies = _copied_streams(source, output)
-                decode = _decoder(source)
-                for packet in _packets(source, video):
-                    if packet.stream is video:
-                        for frame in decode(packet):
-                            output.mux(list(pictures.encode(frame, change)))
-                            on_frame(video.frames)
-                    elif packet.stream.index in copies and packet.size:
-                        packet.stream = copies[packet.stream.index]
-                        output.mux(packet)
-                output.mux(list(pictures.encode(None, change)))
-    except (av.InvalidDataError, av.EOFError) as error:
-        raise UserError(f"it is damaged or cut off ({error.strerror})") from error
+            for stream in source.streams:
+                if first := firsts.get(stream.index):
+                    encoder = Encoder(output, stream, first, target.encoding, new_change())
+                    decoder = decoding.Decoder(stream, keeps_hidden=movie is not None)
+                    routes.pictures[stream.index] = _Pictures(decoder, encoder)
+                else:
+                    _add_other(routes, output, stream, options, movie is not None)
+                if movie and stream not in routes.left:
+                    output.streams[-1].id = stream.id
+            output.start_encoding()
+            main = source.streams[min(firsts)]
+            for packet in decoding.packets(source, main, keep_start=movie is not None):
+                on_frames(_pass_on(routes, output, packet.stream.index, packet), main.frames)
+            for stream in source.streams:
+                _pass_on(routes, output, stream.index, None)
+        grafted = mp4_extras.graft(movie, path, target.path) if movie else set()
+        return _notes(routes, source, grafted)

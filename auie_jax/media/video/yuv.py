@@ -2,8 +2,7 @@
 
 import numpy as np
 
-HDR_CURVES = {16: "PQ", 18: "HLG"}  # By ITU-T H.273's numbers, as are the matrices.
-BT709, BT601 = 1, 6
+BT709, BT601 = 1, 6  # ITU-T H.273's numbers.
 # Matrix -> the shares of red and blue in luma.
 LUMA_SHARES = {
     BT709: (0.2126, 0.0722),

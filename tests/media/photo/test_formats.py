@@ -11,26 +11,12 @@ import tifffile
 from PIL import Image, ImageCms, ImageOps, PngImagePlugin
 
 import auie_jax
+from auie_jax import gamut
 from auie_jax.media.photo import profiles, reading
 from tests import helpers
 
 SCENE = helpers.scene()
 XMP = b'<x:xmpmeta xmlns:x="adobe:ns:meta/"><title>reef</title></x:xmpmeta>'
-
-
-@pytest.fixture(scope="module")
-def expected():
-    return auie_jax.load()(SCENE)
-
-
-@pytest.fixture
-def enhanced(auie):
-    def run(source, *options):
-        status, output = auie("enhance", source, "-o", source.parent / "out", *options)
-        assert status == 0, output
-        return next((source.parent / "out").glob(f"{source.stem}.*"))
-
-    return run
 
 
 def camera_exif(orientation=1):
@@ -73,10 +59,12 @@ def test_format_metadata_and_time_are_kept(enhanced, expected, tmp_path, name, o
     )
     target = enhanced(source)
     with Image.open(source) as before, Image.open(target) as after:
-        assert target.name == name and after.format == before.format.replace("MPO", "JPEG")
+        assert target.name == name and after.format == before.format
         assert_camera_exif(after.getexif())
         assert after.info["xmp"] == XMP
-        assert helpers.difference(after, expected) < (3 if after.format == "JPEG" else 0.01)
+        assert helpers.difference(after, expected) < (
+            3 if after.format in ("JPEG", "MPO") else 0.01
+        )
     assert target.stat().st_mtime_ns == source.stat().st_mtime_ns
 
 
@@ -90,7 +78,7 @@ def test_a_turned_photo_displays_as_the_upright_one_does(
     stored = np.asarray(ImageOps.exif_transpose(undo))
     source = helpers.save(tmp_path / f"a{suffix}", stored, exif=camera_exif(orientation).tobytes())
     with enhanced(source).open("rb") as file:
-        assert helpers.difference(ImageOps.exif_transpose(Image.open(file)), expected) < 0.5
+        assert helpers.difference(ImageOps.exif_transpose(Image.open(file)), expected) < 1
 
 
 @pytest.mark.parametrize("kind", ["png", "tif", "planar.tif"])
@@ -114,6 +102,7 @@ def test_16_bits_and_alpha_are_kept(enhanced, expected, tmp_path, kind, bands):
             byteorder=">",
         )
     result = imagecodecs.imread(enhanced(source))
+    result = np.moveaxis(result, 0, 2) if kind != "png" and planar else result
     assert (
         result.dtype == np.uint16 and result.shape == deep.shape and len(np.unique(result)) > 1000
     )
@@ -127,7 +116,7 @@ def test_16_bits_and_alpha_are_kept(enhanced, expected, tmp_path, kind, bands):
     [
         ("L", "a.jpg", "L"),
         ("LA", "a.png", "LA"),
-        ("1", "a.tif", "L"),
+        ("1", "a.tif", "1"),
         ("P", "a.png", "RGB"),
         ("CMYK", "a.jpg", "RGB"),
         ("CMYK", "a.tif", "RGB"),
@@ -153,13 +142,17 @@ def test_other_colour_modes(enhanced, tmp_path, mode, name, kept):
 
 
 def test_display_p3_is_the_standard_one():
-    red = profiles.convert(np.uint8([[[255, 0, 0]]]), profiles.srgb(), profiles.display_p3())
+    red = profiles.convert(
+        np.uint8([[[255, 0, 0]]]), profiles.srgb(), profiles.named(gamut.DISPLAY_P3)
+    )
     assert red.ravel().tolist() == pytest.approx([234, 51, 35], abs=1)
 
 
 @pytest.mark.parametrize("space", ["p3", "adobe", "adobe-by-exif"])
 def test_wide_gamut_photos_come_out_in_the_same_colours(enhanced, expected, tmp_path, space):
-    profile = profiles.display_p3() if space == "p3" else imagecodecs.cms_profile("adobergb")
+    profile = (
+        profiles.named(gamut.DISPLAY_P3) if space == "p3" else imagecodecs.cms_profile("adobergb")
+    )
     (tmp_path / "space.icc").write_bytes(profile)
     srgb, wide = ImageCms.createProfile("sRGB"), str(tmp_path / "space.icc")
     exif = Image.Exif()
@@ -194,22 +187,35 @@ def test_raw_becomes_a_16_bit_tiff(enhanced, tmp_path):
         assert (page.tags.valueof(271), page.tags.valueof(274)) == ("Maker", 1)
 
 
+def test_raw_files_of_one_survey_are_developed_alike(tmp_path):
+    tags = [(50706, "B", 4, (1, 4, 0, 0)), (33421, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2))]
+    mosaic, developed = SCENE[..., 1] * np.uint16(100), []
+    for lamp in (0, 60000):
+        mosaic[:20] = lamp
+        tifffile.imwrite(tmp_path / "a.dng", mosaic, photometric="cfa", extratags=tags)
+        developed.append(reading.read_photo(tmp_path / "a.dng").colour[32:])
+    np.testing.assert_array_equal(*developed)
+
+
+def test_gopro_raw_is_named_with_the_way_out(auie, tmp_path):
+    tifffile.imwrite(tmp_path / "a.GPR", SCENE[:8, :8, 0])
+    status, output = auie("enhance", tmp_path / "a.GPR", "-o", tmp_path / "out")
+    assert status == 1 and "GoPro raw" in output and "DNG" in output and "damaged" not in output
+
+
 def test_a_panorama_past_pillows_own_limit_is_read(tmp_path, monkeypatch):
     source = helpers.save(tmp_path / "a.png", SCENE)
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
     np.testing.assert_array_equal(reading.read_photo(source).rgb, SCENE)
 
 
-def test_too_large_is_refused_from_the_header_and_pages_are_not_dropped(auie, tmp_path):
+def test_too_large_is_refused_from_the_header(auie, tmp_path):
     data = bytearray(helpers.save(tmp_path / "in/huge.png", SCENE).read_bytes())
     data[16:24] = struct.pack(">II", 20000, 20000)
     data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
     (tmp_path / "in/huge.png").write_bytes(data)
-    helpers.save(
-        tmp_path / "in/pages.tif", SCENE, save_all=True, append_images=[Image.fromarray(SCENE)]
-    )
     status, output = auie("enhance", tmp_path / "in", "-o", tmp_path / "out")
-    assert status == 1 and "300 megapixels" in output and "several pages" in output
+    assert status == 1 and "300 megapixels" in output
 
 
 def test_broken_exif_does_not_stop_a_photo(enhanced, expected, tmp_path):

@@ -8,75 +8,9 @@ import pytest
 
 import auie_jax
 from tests import helpers
+from tests.media.video.clips import SCENE, frames, make_clip, packets, rgb, times
 
-SCENE = helpers.scene(0, (128, 96))
-STEADY = [1001 * n for n in range(12)]
 TELEMETRY = [b"DEVC" + bytes(range(n, n + 28)) for n in range(2)]
-
-
-def make_clip(
-    path,
-    encoder="libx264",
-    pixels="yuv420p",
-    *,
-    stamps=STEADY,
-    scene=SCENE,
-    rotation=0,
-    options=None,
-    **tags,
-):
-    tags = {"colorspace": 1, "color_range": 1} | tags
-    with av.open(str(path), "w", container_options=options or {}) as file:
-        file.metadata["creation_time"] = "2026-05-01T10:00:00.000000Z"
-        settings = (
-            {"crf": "8", "x265-params": "log-level=none"} if "lib" in encoder else {"b": "9M"}
-        )
-        video = file.add_stream(encoder, Fraction(30000, 1001), settings)
-        video.height, video.width, video.pix_fmt = *scene.shape[:2], pixels
-        if path.suffix != ".avi":
-            video.time_base = video.codec_context.time_base = Fraction(1, 30000)
-        for name, value in tags.items():
-            setattr(video.codec_context, name, value)
-        if rotation:
-            video.set_display_rotation(rotation)
-        audio = file.add_stream(
-            "aac" if path.suffix != ".avi" else "pcm_s16le", 48000, layout="mono"
-        )
-        matrix = "ITU709" if tags["colorspace"] == 1 else "ITU601"
-        for stamp in stamps:
-            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(scene), "rgb24")
-            frame = frame.reformat(
-                format=pixels, dst_colorspace=matrix, dst_color_range=tags["color_range"]
-            )
-            frame.pts, frame.time_base = stamp, Fraction(1, 30000)
-            file.mux(video.encode(frame))
-        tone = np.sin(np.arange(stamps[-1] * 48 // 30, dtype="f") / 9)[None]
-        sound = av.AudioFrame.from_ndarray(tone, "fltp", "mono")
-        sound.sample_rate, sound.pts = 48000, 0
-        file.mux([*video.encode(), *audio.encode(sound), *audio.encode()])
-    return path
-
-
-def frames(path):
-    with av.open(str(path)) as file:
-        return list(file.decode(video=0))
-
-
-def packets(path, **stream):
-    with av.open(str(path)) as file:
-        return [bytes(packet) for packet in file.demux(**stream) if packet.size]
-
-
-def times(path):
-    with av.open(str(path)) as file:
-        key = "dts" if path.suffix == ".avi" else "pts"  # AVI stores no other.
-        return sorted(getattr(p, key) * p.time_base for p in file.demux(video=0) if p.size)
-
-
-def rgb(frame):
-    flags = av.video.reformatter.Interpolation
-    accurate = flags.BILINEAR | flags.ACCURATE_RND | flags.FULL_CHR_H_INT
-    return frame.to_ndarray(format="rgb24", interpolation=accurate)
 
 
 @pytest.mark.parametrize(
@@ -149,17 +83,10 @@ def test_telemetry_is_copied(auie, tmp_path):
     assert packets(tmp_path / "out.mp4", data=0) == TELEMETRY
 
 
-@pytest.mark.parametrize(("curve", "name"), [(16, "PQ"), (18, "HLG")])
-def test_hdr_is_refused_by_name(auie, tmp_path, curve, name):
-    source = make_clip(tmp_path / "a.mp4", pixels="yuv420p10le", color_trc=curve)
-    status, output = auie("enhance", source, "-o", tmp_path / "b.mp4")
-    assert status == 1 and name in output and not (tmp_path / "b.mp4").exists()
-
-
 @pytest.mark.parametrize("name", ["a.mp4", "faststart.mp4", "a.mkv", "a.avi"])
 def test_a_cut_off_video_fails_and_leaves_nothing(auie, tmp_path, name):
     options = {"movflags": "faststart"} if "fast" in name else {}
     source = make_clip(tmp_path / name, stamps=[1001 * n for n in range(90)], options=options)
     source.write_bytes(source.read_bytes()[: source.stat().st_size * 2 // 3])
     status, output = auie("enhance", source, "-o", tmp_path / "out", "--preset", "ultrafast")
-    assert status == 1 and "cut off" in output and not list((tmp_path / "out").iterdir())
+    assert status == 1 and "cut off" in output and not list(tmp_path.glob("out/*"))

@@ -1,0 +1,126 @@
+"""The apply step against float64, and its guarantees over random corrections."""
+
+import jax
+import numpy as np
+import pytest
+from scipy import ndimage
+
+import auie_jax
+from auie_jax import grids, guards, metrics, thumbnails, transform
+from auie_jax.enhance.apply import apply
+from auie_jax.transform import Correction
+from experiments import damage
+from tests import helpers
+
+SEEDS = range(12)
+
+
+def wild(seed, cells=4):
+    """A correction from weights that are anything from mild to absurd."""
+    rng = np.random.default_rng(seed)
+    grid = rng.normal(0, [0.1, 1, 10][seed % 3], (cells, cells, 3, grids.TERMS))
+    return Correction(grid.astype("f"), rng.random((8, 8, 3), "f"))
+
+
+def noise(seed, shape=(90, 120)):
+    return np.random.default_rng(seed).integers(0, 256, (*shape, 3), np.uint8)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 700), (380, 5), (370, 661)])
+def test_apply_matches_float64(shape):
+    """With changes that are too small to meet any limit."""
+    rng = np.random.default_rng(0)
+    grid, thumbnail = rng.normal(0, 0.02, (4, 4, 3, 6)).astype("f"), rng.random((8, 8, 3), "f")
+    image = rng.uniform(0.3, 0.7, (*shape, 3)).astype("f")
+
+    def zoomed(cells, size):
+        zoom = (*np.divide(size, len(cells)), *[1] * (cells.ndim - 2))
+        return ndimage.zoom(cells.astype(float), zoom, order=1, mode="nearest", grid_mode=True)
+
+    w, x = zoomed(grid.reshape(4, 4, -1), shape).reshape(*shape, 3, 6), image.astype(float)
+    offsets = zoomed(grid[..., 3], (8, 8)) - zoomed(grid[..., 5], (8, 8)) * thumbnail
+    expected = x + np.einsum("yxcj,yxj->yxc", w[..., :3], x) + w[..., 4] * x**2
+    expected += w[..., 5] * x + zoomed(offsets, shape)
+    np.testing.assert_allclose(apply(image, Correction(grid, thumbnail)), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_blocks_match_the_whole_image_form_that_trains_and_exports(seed):
+    margins = np.float32([[0, 0.1, 0], [0.3, 0, 0], [0, 0.05, 0]])
+    correction, image = wild(seed)._replace(margins=margins), noise(seed, (370, 661))
+    planes = list(image.transpose(2, 0, 1) / np.float32(255))
+    whole = jax.jit(transform.apply_planes, static_argnums=2)(correction, planes, guards.LEVEL)
+    assert np.abs(apply(image, correction) - 255 * np.dstack(whole)).max() < 0.52
+
+
+def test_fit_recovers_a_colour_transform():
+    image = 0.1 + 0.8 * helpers.pair(0, (64, 64))[1] / np.float32(255)
+    target = image @ np.float32([[0.7, 0, 0.1], [0.2, 0.8, 0], [0, 0.1, 0.6]]) + np.float32(0.05)
+    grid = grids.fit(image[None], target[None], 4)
+    assert helpers.difference(apply(image, Correction(grid, image)), target) < 1e-3
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_nothing_is_clipped_and_black_and_white_stay(seed):
+    image = noise(seed)
+    image[:8], image[8:16] = noise(seed)[:8] % 5, 255 - noise(seed)[:8] % 6
+    result = apply(image, wild(seed))
+    assert helpers.difference(result, image) > 3
+    assert not (np.isin(result, (0, 255)) & (result != image)).any()
+    np.testing.assert_array_equal(result[:16], image[:16])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_tones_keep_their_order_at_every_place_and_from_any_colour(seed):
+    start = noise(seed, (12, 12)) // 3 * (seed % 2)
+    lifts = range(0, 256 - int(start.max()), 3)
+    results = np.array([apply(start + np.uint8(lift), wild(seed)) for lift in lifts], int)
+    assert (np.maximum.accumulate(results) - results).max() <= 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_grid_within_the_limits_is_left_exactly(seed):
+    grid, thumbnail = 0.2 * wild(0).grid, wild(seed).thumbnail
+    for limit in (guards.in_order, guards.calmed):
+        assert not np.any(jax.jit(limit)(0 * grid, thumbnail))
+    np.testing.assert_allclose(jax.jit(guards.in_order)(grid, thumbnail), grid, atol=1e-6)
+
+
+def test_a_stretched_gradient_has_no_bands():
+    ramp = np.linspace(100, 120, 600).round().astype(np.uint8)[None, :, None].repeat(64, 0)
+    grid = np.zeros((1, 1, 3, grids.TERMS), "f")
+    grid[0, 0, :, :3], grid[..., grids.CONSTANT] = 3 * np.eye(3), -3 * 110 / 255
+    correction = Correction(grid, np.full((1, 1, 3), 0.43, "f"))
+    plain, dithered = (apply(ramp.repeat(3, 2), correction._replace(dither=d)) for d in (0, 1))
+    assert len(np.unique(plain)) == 21 and len(np.unique(dithered)) >= 80
+    assert abs(dithered.mean() - plain.mean()) < 0.05
+
+
+def test_gain_is_limited_in_flat_water_and_its_colour_is_kept():
+    grid = np.zeros((4, 4, 3, grids.TERMS), "f")
+    grid[..., :3], grid[..., grids.CONSTANT] = 5 * np.eye(3), -5 * 0.4 + 0.1
+    flat = np.full((64, 64, 3), 0.4, "f")
+    rough = flat + np.random.default_rng(0).normal(0, 0.02, flat.shape).astype("f")
+    calm = jax.jit(guards.calmed)
+    np.testing.assert_allclose(calm(grid, rough), grid, atol=1e-5)
+    result = apply(np.float32([[[0.4] * 3, [0.41] * 3]]), Correction(calm(grid, flat), flat))
+    np.testing.assert_allclose(result[0, :, 0], [0.5, 0.52], atol=1e-4)
+
+
+@pytest.mark.parametrize("model", ["natural", "uieb"])
+@pytest.mark.parametrize("level", [0, 255])
+def test_margins_take_no_part(model, level):
+    decibels, moved = damage.framed(auie_jax.load(model), helpers.scene(1, (400, 300)), level)
+    assert decibels > 35 and moved == 0
+
+
+def test_a_fisheyes_surround_takes_no_part():
+    image = helpers.scene(0, (256, 256))
+    outside = np.hypot(*np.mgrid[-127.5:128, -127.5:128]) > 128
+    round_one = np.where(outside[..., None], np.uint8(0), image)
+    view = jax.jit(thumbnails.view, static_argnums=1)(round_one / np.float32(255), 64)
+    assert image.min() / 255 <= view.thumbnail.min() and not view.margins.any()
+    enhance = auie_jax.load()
+    result = enhance(round_one)
+    assert not result[outside].any()
+    assert metrics.psnr(result[~outside][None], enhance(image)[~outside][None]) > 27
