@@ -33,7 +33,7 @@ setup(
         "ml-collections>=1.1",
         "ml-dtypes!=0.7.0",  # That release adds 0.7 s to every start.
         "numpy>=2.1,<2.6",  # TensorFlow 2.22 fails to import beside 2.6.
-        "opencv-python-headless>=4.12",
+        "opencv-python-headless>=5",  # Its first release that finds colour charts.
         "optax>=0.2.6",
         "orbax-checkpoint>=0.11.36",
         "pillow>=12",

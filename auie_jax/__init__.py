@@ -14,15 +14,14 @@ if TYPE_CHECKING:
 __all__ = ["DEFAULT_MODEL", "__version__", "load"]
 
 
-def load(model: str | os.PathLike[str] = DEFAULT_MODEL, *, strength: float = 1.0) -> Enhancer:
+def load(model: str | os.PathLike[str] = DEFAULT_MODEL, **controls: float | None) -> Enhancer:
     """Returns an `image -> image` function.
 
     Args:
-        model: A shipped model, a classical method, a training workdir or a weights file.
-        strength: 0 returns the input, 1 is the model's own result, and more goes further.
+        model: A shipped model, a classical method, a training workdir, a weights file or a look.
+        controls: `strength`, `warmth`, `tint`, `exposure`, `contrast`, `saturation` and `water`.
     """
     # Importing here keeps `auie --help` clear of NumPy and JAX.
-    from auie_jax.enhance.enhancer import Enhancer
-    from auie_jax.enhance.loading import load_model
+    from auie_jax.enhance.loading import load_enhancer
 
-    return Enhancer(load_model(os.fspath(model)), strength)
+    return load_enhancer(os.fspath(model)).with_controls(**controls)

@@ -6,11 +6,17 @@ import sys
 from collections.abc import Sequence
 
 from auie_jax import runtime
-from auie_jax.commands import enhance, evaluate, export, train
+from auie_jax.commands import enhance, evaluate, export, look, train
 from auie_jax.errors import Failure, UserError
 from auie_jax.version import __version__
 
-COMMANDS = {"enhance": enhance, "evaluate": evaluate, "train": train, "export": export}
+COMMANDS = {
+    "enhance": enhance,
+    "look": look,
+    "evaluate": evaluate,
+    "train": train,
+    "export": export,
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

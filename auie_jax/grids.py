@@ -15,6 +15,7 @@ import jax
 import jax.numpy as jnp
 
 TERMS = 6
+CELLS = 16  # On a side, where no network sets it. The shipped ones have as many, so code is shared.
 CONSTANT, SQUARE = 3, 4
 DETAIL = 5  # The index of the one term that depends on a pixel's surroundings.
 # `fit`'s ridge terms, as variances: colours that vary by under 1 and 2.5 levels fix no slope.
@@ -48,6 +49,34 @@ def cell_means(image: jax.Array, cells: int) -> jax.Array:
     window /= window.sum(1, keepdims=True)
     means = mixed(window, jnp.moveaxis(image, (0, 1), (-2, -1)), window)
     return jnp.moveaxis(means, (-2, -1), (0, 1))
+
+
+def slopes_at(grid: jax.Array, means: jax.Array) -> jax.Array:
+    """Each cell's 3 x 3 derivative of output by input, at its mean colour."""
+    own = 1 + grid[..., DETAIL] + 2 * grid[..., SQUARE] * means
+    return grid[..., :3] + jnp.eye(3) * own[..., None]
+
+
+def _added_at(grid: jax.Array, means: jax.Array) -> jax.Array:
+    """What each cell's matrix and square term add to its mean colour."""
+    return (grid[..., :3] * means[..., None, :]).sum(-1) + grid[..., SQUARE] * means * means
+
+
+def rebuilt(
+    grid: jax.Array, means: jax.Array, slopes: jax.Array, square: jax.Array, detail: jax.Array
+) -> jax.Array:
+    """A grid with these slopes and terms, which takes each cell's mean where `grid` does."""
+    matrix = grid[..., :3] + (slopes - slopes_at(grid, means))
+    own = (grid[..., DETAIL] - detail) + 2 * (grid[..., SQUARE] - square) * means
+    rest = jnp.stack([grid[..., CONSTANT], square, detail], axis=-1)
+    new = jnp.concatenate([matrix + jnp.eye(3) * own[..., None], rest], axis=-1)
+    shift = _added_at(grid, means) - _added_at(new, means)
+    return new + shift[..., None] * (jnp.arange(TERMS) == CONSTANT)
+
+
+def results_at(grid: jax.Array, means: jax.Array) -> jax.Array:
+    """What each cell makes of its mean colour, before any limit."""
+    return means + _added_at(grid, means) + grid[..., CONSTANT]
 
 
 @functools.partial(jax.jit, static_argnums=2)

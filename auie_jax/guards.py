@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 
 from auie_jax import grids
-from auie_jax.grids import CONSTANT, DETAIL, SQUARE
+from auie_jax.grids import DETAIL, SQUARE
 
 LEVEL = 1 / 255
 # A pixel is empty if all its channels are beyond one of these. Compression leaves bars, borders
@@ -39,8 +39,13 @@ def _smaller(a: Any, b: Any) -> jax.Array:
     return jnp.where(a < b, a, b)
 
 
+def ramp(value: jax.Array, ends: tuple[float, float]) -> jax.Array:
+    """0 at the first of `ends` and 1 at the second, which may be the smaller."""
+    return jnp.clip((value - ends[0]) / (ends[1] - ends[0]), 0, 1)
+
+
 def is_empty(planes: Sequence[jax.Array]) -> jax.Array:
-    """Where a pixel is black or white. No correction changes those, so none learns from them."""
+    """Where a pixel is black or white. No correction colours those, so none learns from them."""
     darkest, brightest = (functools.reduce(pick, planes) for pick in (_smaller, _larger))
     return (brightest < BLACK) | (darkest > WHITE)
 
@@ -48,7 +53,7 @@ def is_empty(planes: Sequence[jax.Array]) -> jax.Array:
 def bounded(planes: Sequence[jax.Array], changes: Sequence[jax.Array]) -> list[jax.Array]:
     """Adds each change, and eases it off as it nears the room that the pixel has on that side.
 
-    A result never reaches the first or the last level, and black and white have no room at all.
+    No result reaches the first or the last level. Black is never lifted, nor white dimmed.
     The curve is concave, so tones that the changes keep in order stay in order.
     """
     above_black = _OFF_BLACK * (functools.reduce(_larger, planes) - BLACK)
@@ -69,59 +74,47 @@ def dither(rows: jax.Array, columns: jax.Array) -> jax.Array:
     return (phase.astype(jnp.float32) + 0.5) * (1 / _DITHER_PERIOD) - 0.5
 
 
-def _slopes(grid: jax.Array, means: jax.Array) -> jax.Array:
-    """Each cell's 3 x 3 derivative of output by input, at its mean colour."""
-    own = 1 + grid[..., DETAIL] + 2 * grid[..., SQUARE] * means
-    return grid[..., :3] + jnp.eye(3) * own[..., None]
-
-
-def _at_means(grid: jax.Array, means: jax.Array) -> jax.Array:
-    """What each cell's matrix and square term add to its mean colour."""
-    return (grid[..., :3] * means[..., None, :]).sum(-1) + grid[..., SQUARE] * means * means
-
-
-def _rebuilt(
-    grid: jax.Array, means: jax.Array, slopes: jax.Array, square: jax.Array, detail: jax.Array
-) -> jax.Array:
-    """A grid with these slopes and terms, which takes each cell's mean where `grid` does."""
-    matrix = grid[..., :3] + (slopes - _slopes(grid, means))
-    own = (grid[..., DETAIL] - detail) + 2 * (grid[..., SQUARE] - square) * means
-    rest = jnp.stack([grid[..., CONSTANT], square, detail], axis=-1)
-    new = jnp.concatenate([matrix + jnp.eye(3) * own[..., None], rest], axis=-1)
-    shift = _at_means(grid, means) - _at_means(new, means)
-    return new + shift[..., None] * (jnp.arange(grids.TERMS) == CONSTANT)
-
-
 def in_order(grid: jax.Array, thumbnail: jax.Array) -> jax.Array:
     """The grid with every channel's slope along the grey axis at LEAST_SLOPE or more.
 
     That slope is linear in the pixel and in the grid, so it holds between cells as well.
     """
     means = jnp.clip(grids.cell_means(thumbnail, len(grid)), LEVEL, 1 - LEVEL)
-    slopes = _slopes(grid, means)
+    slopes = grids.slopes_at(grid, means)
     spare = slopes.sum(-1) - LEAST_SLOPE
     slopes += jnp.eye(3) * jnp.maximum(-spare, 0)[..., None]
     spare = jnp.maximum(spare, 0)
     square = jnp.clip(grid[..., SQUARE], -spare / (2 - 2 * means), spare / (2 * means))
-    return _rebuilt(grid, means, slopes, square, grid[..., DETAIL])
+    return grids.rebuilt(grid, means, slopes, square, grid[..., DETAIL])
+
+
+def _differences(thumbnail: jax.Array) -> list[jax.Array]:
+    """Each inner pixel, minus each of its four neighbours."""
+    around = [thumbnail[:-2, 1:-1], thumbnail[2:, 1:-1], thumbnail[1:-1, :-2], thumbnail[1:-1, 2:]]
+    return [thumbnail[1:-1, 1:-1] - other for other in around]
+
+
+def _limited_detail(detail: jax.Array, thumbnail: jax.Array) -> jax.Array:
+    """Local contrast draws halos at strong edges. The fourth power finds a cell's strongest."""
+    steps: Any = sum(jnp.square(jnp.square(step)) for step in _differences(thumbnail))
+    most = _HALO * jax.lax.rsqrt(jnp.sqrt(grids.cell_means(steps, len(detail))) + LEVEL**2)
+    return jnp.clip(detail, -most, most)
+
+
+def without_halos(grid: jax.Array, thumbnail: jax.Array) -> jax.Array:
+    """For a grid that was `calmed`, and has been amplified since."""
+    means = grids.cell_means(thumbnail, len(grid))
+    detail = _limited_detail(grid[..., DETAIL], thumbnail)
+    return grids.rebuilt(grid, means, grids.slopes_at(grid, means), grid[..., SQUARE], detail)
 
 
 def calmed(grid: jax.Array, thumbnail: jax.Array) -> jax.Array:
-    """The grid with less gain in flat areas, and less local contrast at strong edges.
-
-    The first would only show noise and blocks. The second would draw halos.
-    """
-    inner = thumbnail[1:-1, 1:-1]
-    around = [thumbnail[:-2, 1:-1], thumbnail[2:, 1:-1], thumbnail[1:-1, :-2], thumbnail[1:-1, 2:]]
-    ripple = jnp.abs(inner - sum(around) / 4).mean(-1, keepdims=True)
-    steps = sum(jnp.square(jnp.square(inner - other)) for other in around)
-    both = grids.cell_means(jnp.concatenate([ripple, steps], axis=-1), len(grid))
-    most_gain = _FLAT_GAIN + _GAIN_PER_LEVEL / LEVEL * both[..., :1]
-    most_detail = _HALO * jax.lax.rsqrt(jnp.sqrt(both[..., 1:]) + LEVEL**2)
-
+    """The grid without halos, and with less gain in flat areas, which have only noise to show."""
+    ripple = jnp.abs(sum(_differences(thumbnail)) / 4).mean(-1, keepdims=True)
+    most = _FLAT_GAIN + _GAIN_PER_LEVEL / LEVEL * grids.cell_means(ripple, len(grid))
     means = grids.cell_means(thumbnail, len(grid))
-    slopes = _slopes(grid, means)
+    slopes = grids.slopes_at(grid, means)
     gain = jnp.sqrt(jnp.square(slopes).sum(-1) + 1e-12)
-    scale = jnp.where(gain > most_gain, most_gain / gain, 1)
-    detail = jnp.clip(scale * grid[..., DETAIL], -most_detail, most_detail)
-    return _rebuilt(grid, means, scale[..., None] * slopes, scale * grid[..., SQUARE], detail)
+    scale = jnp.where(gain > most, most / gain, 1)
+    detail = _limited_detail(scale * grid[..., DETAIL], thumbnail)
+    return grids.rebuilt(grid, means, scale[..., None] * slopes, scale * grid[..., SQUARE], detail)

@@ -1,5 +1,6 @@
 """What a model sees of an image: a small copy of the picture, without margins or empty areas."""
 
+import functools
 from typing import Any, NamedTuple
 
 import jax
@@ -52,6 +53,7 @@ def _averaging(margins: jax.Array, lines: int, side: int) -> jax.Array:
     return jnp.maximum(jnp.minimum(edges[1:], start + 1) - jnp.maximum(edges[:-1], start), 0)
 
 
+@functools.partial(jax.jit, static_argnums=1)
 def view(image: jax.Array, side: int) -> View:
     """Of a square image in [0, 1]. Empty pixels take the colours that are nearest to them."""
     planes = [image[..., c] for c in range(3)]

@@ -43,7 +43,7 @@ class Fields(NamedTuple):
 
     Attributes:
         weights: For each output channel in turn, those of red, green, blue and its own square.
-        offsets: For each channel, at the thumbnail's size, which local contrast needs.
+        offsets: For each channel, at about the thumbnail's size, which local contrast needs.
     """
 
     weights: Any
@@ -54,12 +54,15 @@ def fields(correction: Correction) -> Fields:
     grid = guards.in_order(correction.grid, correction.thumbnail)
     matrix = grid[..., :3] + jnp.eye(3) * grid[..., DETAIL, None]
     weights = jnp.concatenate([matrix, grid[..., SQUARE, None]], axis=-1)
-    spread = grids.interpolation(grids.centres(len(correction.thumbnail)), len(grid))
-    constant, detail = (
-        grids.mixed(spread, grid[..., term].transpose(2, 0, 1), spread)
-        for term in (CONSTANT, DETAIL)
-    )
-    offsets = constant - detail * correction.thumbnail.transpose(2, 0, 1)
+    # With an odd multiple of the cells, each cell's centre is a sample. Otherwise the offsets would
+    # bend beside the weights and not with them, and the grid would show in smooth water.
+    points = grids.centres(len(grid) * (len(correction.thumbnail) // len(grid) | 1))
+
+    def finer(cells: jax.Array) -> jax.Array:
+        matrix = grids.interpolation(points, len(cells))
+        return grids.mixed(matrix, cells.transpose(2, 0, 1), matrix)
+
+    offsets = finer(grid[..., CONSTANT]) - finer(grid[..., DETAIL]) * finer(correction.thumbnail)
     return Fields(weights.reshape(*grid.shape[:2], -1).transpose(2, 0, 1), offsets)
 
 

@@ -2,10 +2,13 @@
 
 from ml_collections import ConfigDict
 
+from auie_jax import errors
 from auie_jax.training.config import base
 
 
-def get_config() -> ConfigDict:
+def get_config(stage: str = "") -> ConfigDict:
+    if stage not in ("finish", ""):
+        raise errors.unknown("stage", stage, ["finish"])
     config = base()
     config.data.sets = "lsui,clean"
     config.data.cache_mb = 2048
@@ -40,4 +43,10 @@ def get_config() -> ConfigDict:
     config.train.batch_size = 16
     config.train.log_every = 100
     config.train.checkpoint_every = 3000
+    if stage:  # On whole frames, with every pixel in the losses.
+        config.init_from = "runs/lsui"
+        config.augment.min_crop, config.augment.flip = 1.0, False
+        config.loss.stride, weights.ssim = 1, 0.6
+        config.optimizer.learning_rate, config.optimizer.ema = 5e-4, 0.995
+        config.train.batch_size, config.train.steps, config.train.checkpoint_every = 8, 4000, 1000
     return config

@@ -1,7 +1,7 @@
 """The recipe for the shipped `natural` model. Its card has the command, the time and the scores.
 
-It goes on from `open`, and adds real water: UIEB's pairs, and LSUI's frames with the mean of
-`open` and `uieb` for their references.
+It goes on from `open:logos`, and adds real water: UIEB's pairs, and LSUI's frames with the mean of
+that model and `uieb` for their references.
 """
 
 from ml_collections import ConfigDict
@@ -11,13 +11,13 @@ from auie_jax.training.config import load
 
 def get_config() -> ConfigDict:
     config = load("open")
-    config.init_from = "open"
-    config.data.sets = "uieb,fused,simulated,finished"
+    config.init_from = "runs/open-logos"
+    config.data.sets = "uieb,fused,simulated,finished,close_ups"
     config.data.uieb.repeats = 16
     config.data.uieb.validation_fraction = 0.15
-    config.data.fused.teachers = "open,uieb,uieb"
+    config.data.fused.teachers = "runs/open-logos,uieb,uieb"
     config.data.fused.casts = 3
     config.data.finished.repeats = 2
     config.optimizer.learning_rate = 1.2e-3
-    config.train.steps = config.train.checkpoint_every = 6000
+    config.train.steps = config.train.checkpoint_every = 5500
     return config

@@ -1,6 +1,7 @@
 """The recipe for the shipped `open` model. Its card has the command, the time and the scores.
 
-`open:pretrain` starts from nothing, and `open` adds logos. Neither needs underwater pairs.
+`open:pretrain` starts from nothing, `open:logos` adds logos, and `open` adds close-ups of good
+photos. None needs real pairs.
 """
 
 from ml_collections import ConfigDict
@@ -10,8 +11,8 @@ from auie_jax.training.config import load
 
 
 def get_config(stage: str = "") -> ConfigDict:
-    if stage not in ("pretrain", ""):
-        raise errors.unknown("stage", stage, ["pretrain"])
+    if stage not in ("pretrain", "logos", ""):
+        raise errors.unknown("stage", stage, ["pretrain", "logos"])
     config = load("lsui")
     config.data.sets = "simulated,finished,fused"
     config.data.size = 128
@@ -26,9 +27,13 @@ def get_config(stage: str = "") -> ConfigDict:
     weights.pixel, weights.ssim, weights.log_error = 1.0, 0.2, 0.01
     weights.water, weights.restless = 0.8, 0.12
     config.train.steps = config.train.checkpoint_every = 9000
-    if not stage:
+    if stage != "pretrain":
         config.init_from = "runs/open-pretrain"
         config.augment.logos = 0.3
         config.optimizer.learning_rate = 8e-4
         config.train.steps = 2000
+    if not stage:
+        config.init_from = "runs/open-logos"
+        config.data.sets += ",close_ups"
+        config.data.close_ups.pairs = 3900
     return config

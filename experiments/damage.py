@@ -5,32 +5,14 @@ from typing import Any
 
 import cv2
 import numpy as np
-from skimage import color
 
 from auie_jax.metrics import psnr
 
 Enhance = Callable[[np.ndarray], np.ndarray]
 LONG_SIDE = 512
 CHANGED_DB, CORRECTED_DB = 30, 25
-# X-Rite's sRGB values for the ColorChecker Classic, in reading order.
-CHART = np.frombuffer(
-    bytes.fromhex(
-        "735244 c29682 627a9d 576c43 8580b1 67bdaa d67e2c 505ba6 c15a63 5e3c6c 9dbc40 e0a32e "
-        "383d96 469449 af363c e7c71f bb5695 0885a1 f3f3f2 c8c8c8 a0a0a0 7a7a79 555555 343434"
-    ),
-    np.uint8,
-).reshape(24, 3)
-_WHITE_PATCH = 18  # A thumb covers it in Color-Check7.
 _SMOOTH_WINDOW, _SMOOTH_LEVELS = 15, 2.0
 _FADE_FRAMES = 30
-
-
-def chart_error(image: np.ndarray, centres: np.ndarray) -> float:
-    """The mean CIEDE2000 of the patches at 24 `centres`, given as shares of width and height."""
-    places = np.rint(centres * image.shape[1::-1]).astype(int)
-    seen = [np.median(image[y - 5 : y + 6, x - 5 : x + 6], axis=(0, 1)) for x, y in places]
-    errors = color.deltaE_ciede2000(color.rgb2lab(CHART / 255), color.rgb2lab(np.array(seen) / 255))
-    return float(np.delete(errors, _WHITE_PATCH).mean())
 
 
 def is_clipped(before: np.ndarray, after: np.ndarray) -> bool:

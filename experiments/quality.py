@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 import auie_jax
-from auie_jax import parallel, runtime, subsets
+from auie_jax import metrics, parallel, runtime, subsets
 from auie_jax.data import pairing
 from auie_jax.errors import UserError
 from auie_jax.evaluation import tables
@@ -67,7 +67,7 @@ def chart(trial: Trial) -> str:
             (int(r["patch"]), float(r["x"]), float(r["y"])) for r in rows if r["file"] == name
         )
         result = trial.enhance(rgb8.read_rgb(trial.data / "color-check7" / name))
-        errors.append(damage.chart_error(result, np.array(own)[:, 1:]))
+        errors.append(metrics.chart(result, np.array(own)[:, 1:]))
     return f"{np.mean(errors):.1f}"
 
 

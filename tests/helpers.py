@@ -9,6 +9,7 @@ import skimage.data
 from PIL import Image
 
 from auie_jax.data import water
+from auie_jax.metrics import charts
 from auie_jax.models import vgg
 from auie_jax.training.config import load
 
@@ -115,3 +116,19 @@ def from_hlg(coded):
     x = np.where(coded < 0.5, coded**2 / 3, (np.exp((coded - _C) / _A) + _B) / 12)
     light = 10 * x * (x @ _LUMA)[..., None] ** 0.2
     return 255 * (light @ np.linalg.inv(_TO_BT2020).T).clip(0, 1) ** (1 / 2.4)
+
+
+def with_chart(colours=charts.COLOURS, style="blue"):
+    """A 480 x 360 picture with a ColorChecker in it, under water and as it is in air."""
+    clean = pair(1, (480, 360))[1].copy()
+    clean[96:264, 116:364] = 30
+    for index, colour in enumerate(colours):
+        top, left = 104 + index // 6 * 40, 124 + index % 6 * 40
+        clean[top : top + 32, left : left + 32] = colour
+    return water.submerge(clean, water.STYLES[style], np.random.default_rng(3)), clean
+
+
+CHART_CENTRES = np.array([(140 + 40 * (n % 6), 120 + 40 * (n // 6)) for n in range(24)]) / (
+    480,
+    360,
+)

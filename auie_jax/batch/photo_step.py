@@ -83,7 +83,7 @@ def _enhanced(enhancer: Enhancer, photo: Photo) -> list[Photo]:
         if other.role == "view":
             view, shared = (
                 working(other, page),
-                enhancer.model.estimate(page.shot, enhancer.strength),
+                enhancer.estimate(page.shot),
             )
             results.append(view.stored(view.shot.corrected(shared)))
         else:
@@ -118,4 +118,4 @@ def write(enhancer: Enhancer, settings: Settings, job: Job, partial: Path) -> Re
         shutil.copyfile(job.source, partial)
         return Result(is_untouched=True)
     writing.write_photo(result, partial, quality=settings.quality)
-    return Result(notes=notes)
+    return Result(notes=notes + [f"its {part} isn't in the output" for part in photo.unkept])

@@ -131,9 +131,13 @@ def _add_sidecars(plan: Plan, found: list[Path], sources: list[Path]) -> None:
     plan.passed_over += Counter({"sidecars without a file": len(set(found) - used)})
 
 
-def make_plan(given: Sequence[Path], out: Path, ledger: Ledger) -> Plan:
-    if missing := [source for source in given if not source.exists()]:
+def _check_present(sources: Sequence[Path]) -> None:
+    if missing := [source for source in sources if not source.exists()]:
         raise UserError(f"{missing[0]}: no such file or folder")
+
+
+def make_plan(given: Sequence[Path], out: Path, ledger: Ledger) -> Plan:
+    _check_present(given)
     sources = list({source.resolve(): source for source in given}.values())
     if out.exists() and any(out.samefile(source) for source in sources):
         raise UserError(f"-o {out} is also the input, and originals are never overwritten")
@@ -161,3 +165,17 @@ def make_plan(given: Sequence[Path], out: Path, ledger: Ledger) -> Plan:
         plan.jobs = sorted(job._replace(target=names[source]) for source, job in jobs.items())
     _add_sidecars(plan, sidecars, sources)
     return plan
+
+
+def media_in(sources: Sequence[Path]) -> list[Job]:
+    """The photos and clips among these files and folders, for a caller that only reads them."""
+    _check_present(sources)
+    plan = Plan()
+    for source in sources:
+        for path in folders.walk(source) if source.is_dir() else [source]:
+            job = None if is_sidecar(path) else _job(plan, path, path, path == source)
+            plan.jobs += [job] if job else []
+    if not plan.jobs:
+        nothing = f"no photos or videos in {', '.join(map(str, sources))}"
+        raise UserError("{}: {}".format(*plan.problems[0]) if plan.problems else nothing)
+    return plan.jobs

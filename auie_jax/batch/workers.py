@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeVar
 import tqdm
 
 from auie_jax import files, parallel
-from auie_jax.batch import consistency, photo_step
+from auie_jax.batch import freezing, photo_step
 from auie_jax.batch.ledger import Ledger, stamp
 from auie_jax.batch.planning import Job, Plan, identity
 from auie_jax.batch.settings import Result, Settings
@@ -42,8 +42,8 @@ class Step(NamedTuple):
     details: object
 
     def recipe(self, source: Path) -> str:
-        model, strength = self.enhancer.model, self.enhancer.strength
-        return f"{stamp(source)} {model.digest} x{strength} {self.details}"
+        model, controls = self.enhancer.model, self.enhancer.controls
+        return f"{stamp(source)} {model.digest} {controls} {self.details}"
 
 
 def _is_done(batch: Batch, target: Path, recipe: str) -> bool:
@@ -107,7 +107,7 @@ def _outcomes(
     settings, jobs = batch.settings, batch.plan.jobs
     if stills := [job for job in jobs if not formats.is_video(job.format)]:
         sources = [job.source for job in stills]
-        shared = consistency.consistent(enhancer, sources) if settings.consistent else enhancer
+        shared = freezing.consistent(enhancer, sources) if settings.consistent else enhancer
         step = Step(photo_step.write, shared, (settings.quality, settings.compare))
         for job, future in parallel.in_order(functools.partial(_work, batch, step), stills):
             yield job, future.result

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import auie_jax
 from auie_jax import runtime
-from auie_jax.enhance import catalogue, controls
+from auie_jax.commands import options
 from auie_jax.errors import UserError
 from auie_jax.media.video.encoding import PRESETS, Encoding
 
@@ -14,14 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("sources", nargs="+", type=Path, metavar="SRC", help="files or folders")
     add("-o", "--out", required=True, type=Path, help="a folder, or a file name for one file")
-    add(
-        "--model",
-        default=auie_jax.DEFAULT_MODEL,
-        metavar="M",
-        help=f"{catalogue.HELP} (default: %(default)s)",
-    )
-    add("--strength", type=float, default=1.0, metavar="S", help="0 changes nothing (default: 1)")
+    options.add_model(parser)
     add("--overwrite", action="store_true", help="replace existing outputs, but never an original")
+    options.add_controls(parser)
 
     add = parser.add_argument_group("photos").add_argument
     add("--quality", type=int, default=95, metavar="Q", help="for lossy formats (default: 95)")
@@ -39,8 +34,7 @@ def run(args: argparse.Namespace) -> int:
     encoding.check()
     if not 1 <= args.quality <= 100:
         raise UserError("--quality must be from 1 to 100")
-    catalogue.check(args.model)
-    controls.check_strength(args.strength)
+    options.checked_look(args)
     from auie_jax.batch import planning
     from auie_jax.batch.ledger import Ledger
 
@@ -52,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
     from auie_jax.batch.settings import Settings
 
     settings = Settings(args.quality, args.compare, args.consistent, encoding, args.overwrite)
-    enhancer = auie_jax.load(args.model, strength=args.strength)
+    enhancer = auie_jax.load(args.model, **options.controls_of(args))
     tally = workers.run(workers.Batch(plan, settings, ledger), enhancer)
     print(*tally.lines(), sep="\n")
     return int(bool(tally.failures))

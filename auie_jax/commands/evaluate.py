@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
         has_references=args.reference is not None,
     )
     for model in args.model:
-        catalogue.check(model)
+        catalogue.look_of(model)
     names = ["raw", "reference", *args.model, *(name for name, _ in args.outputs)]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise UserError(f"the method name {repeated[0]!r} is taken")

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from auie_jax import baselines, errors
+from auie_jax.enhance import look_file
 from auie_jax.errors import UserError
 
 DEFAULT_MODEL = "natural"
@@ -10,7 +11,7 @@ WORKDIR_WEIGHTS = "weights.safetensors"
 SHIPPED = {
     path.stem: path for path in sorted(Path(__file__).parents[1].glob("weights/*.safetensors"))
 }
-HELP = f"{', '.join([*SHIPPED, *baselines.METHODS])}, a training workdir or a weights file"
+HELP = f"{', '.join([*SHIPPED, *baselines.METHODS])}, a training workdir, a weights file or a look"
 
 
 def weights_path(model: str) -> Path:
@@ -27,7 +28,16 @@ def weights_path(model: str) -> Path:
     return path / WORKDIR_WEIGHTS if path.is_dir() else path
 
 
-def check(model: str) -> None:
-    """Raises what loading would for a mistyped name, without loading anything."""
-    if model not in baselines.METHODS:
-        weights_path(model)
+def look_of(model: str) -> look_file.Look:
+    """What a name stands for. It raises what loading would, without loading anything."""
+    path = Path(model).expanduser()
+    look = look_file.Look(model=model)
+    if path.suffix.lower() == look_file.SUFFIX and path.is_file():
+        look = look_file.read(path)
+        if look.cell is None and look.model not in (*SHIPPED, *baselines.METHODS):
+            look = look._replace(model=str(path.parent / look.model))
+    if path.suffix.lower() == ".cube":
+        raise UserError(f"{path} is a LUT for other programs. Give the look's .json")
+    if look.cell is None and look.model not in baselines.METHODS:
+        weights_path(look.model)
+    return look

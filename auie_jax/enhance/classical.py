@@ -11,15 +11,16 @@ from auie_jax.transform import Correction
 
 # The methods keep dozens of float copies of an image, so larger ones get a fitted correction.
 MAX_WHOLE_PIXELS = 4096 * 4096
-_FIT_SIZE, _FIT_CELLS = 128, 16  # Each cell is then fitted to some 200 pixels.
+_FIT_SIZE = 128  # Each cell is then fitted to some 200 pixels.
 _REVISION = "0.1.0"  # The release that last changed a method's results. Ledgers hold it.
-_view = jax.jit(thumbnails.view, static_argnums=1)
 
 
 def model(name: str, method: Callable[[np.ndarray], np.ndarray]) -> Model:
     def predict(sample: np.ndarray) -> Correction:
-        small, margins = jax.device_get(_view(pixels.to_unit(sample).clip(0, 1), _FIT_SIZE))
-        grid = grids.fit(small[None], method(small)[None], _FIT_CELLS)
+        small, margins = jax.device_get(
+            thumbnails.view(pixels.to_unit(sample).clip(0, 1), _FIT_SIZE)
+        )
+        grid = grids.fit(small[None], method(small)[None], grids.CELLS)
         return Correction(grid, filters.shrink(small, thumbnails.SIDE), margins)
 
     def covers(height: int, width: int) -> bool:

@@ -1,5 +1,6 @@
-"""Exporting a network to ONNX, traced from the same JAX functions that train and apply it."""
+"""Exporting a network or a look to ONNX, traced from the JAX functions that apply it."""
 
+import dataclasses
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +10,13 @@ import jax.numpy as jnp
 import numpy as np
 
 from auie_jax import errors, files, guards, pixels, thumbnails, transform
-from auie_jax.enhance import networks
+from auie_jax.enhance import steering
+from auie_jax.enhance.controls import CONTROLS, Controls
 from auie_jax.enhance.enhancer import Enhancer
-from auie_jax.errors import Failure, UserError
-from auie_jax.models.weights import Weights
+from auie_jax.errors import Failure
 from auie_jax.version import __version__
 
-INPUT, OUTPUT = "image", "enhanced"
+INPUT, CONTROLS_INPUT, OUTPUT = "image", "controls", "enhanced"
 CHECKED_SIZES = ((1, 1), (256, 256), (517, 333), (1080, 1920))
 
 
@@ -33,46 +34,79 @@ def _drop_nan_guards(graph: Any) -> None:
         graph.initializer.remove(constant)
 
 
-def _trace(weights: Weights) -> Any:
+def _make_optional(graph: Any, default: np.ndarray) -> None:
+    """Lets a caller leave out the controls, which then have the values `default`."""
+    from onnx import TensorProto, helper, numpy_helper
+
+    for node in graph.node:
+        node.input[:] = ["values" if name == CONTROLS_INPUT else name for name in node.input]
+    given = next(value for value in graph.input if value.name == CONTROLS_INPUT)
+    given.type.CopyFrom(helper.make_optional_type_proto(given.type))
+
+    def branch(name: str, operator: str, *inputs: str, **attributes: Any) -> Any:
+        result = helper.make_tensor_value_info(name, TensorProto.FLOAT, default.shape)
+        node = helper.make_node(operator, inputs, [name], **attributes)
+        return helper.make_graph([node], name, [], [result])
+
+    choice = helper.make_node(
+        "If",
+        ["has_controls"],
+        ["values"],
+        then_branch=branch("given_controls", "OptionalGetElement", CONTROLS_INPUT),
+        else_branch=branch("default_controls", "Constant", value=numpy_helper.from_array(default)),
+    )
+    graph.node.insert(0, choice)
+    graph.node.insert(0, helper.make_node("OptionalHasElement", [CONTROLS_INPUT], ["has_controls"]))
+
+
+def _vector(controls: Controls) -> np.ndarray:
+    return np.array(dataclasses.astuple(controls), np.float32)
+
+
+def _trace(enhancer: Enhancer) -> Any:
     jax2onnx = errors.import_extra("jax2onnx", extra="onnx", purpose="export")
 
-    def enhance(image: jax.Array) -> jax.Array:
-        sample = thumbnails.sample(image)
-        correction = networks.predict(weights.architecture, weights.params, sample)
+    def enhance(image: jax.Array, controls: jax.Array) -> jax.Array:
+        values = {field.name: controls[i] for i, field in enumerate(dataclasses.fields(Controls))}
+        own = enhancer.model.predict(thumbnails.sample(image))
+        scaled = own._replace(grid=values["strength"] * own.grid)
+        correction = steering.steered(scaled, values, own.thumbnail)
         # Planes are split and joined as bytes, which ONNX Runtime moves much faster than floats.
         planes = [pixels.to_unit(plane) for plane in jnp.unstack(image.transpose(2, 0, 1))]
         result = transform.apply_planes(correction, planes, guards.LEVEL)
         return jnp.stack([pixels.from_unit(plane, np.uint8) for plane in result], axis=-1)
 
-    shape = jax.ShapeDtypeStruct(("height", "width", 3), np.uint8)
-    model = jax2onnx.to_onnx(enhance, [shape], input_names=[INPUT], output_names=[OUTPUT], opset=18)
+    default = _vector(enhancer.controls)
+    shapes = [
+        jax.ShapeDtypeStruct(("height", "width", 3), np.uint8),
+        jax.ShapeDtypeStruct(default.shape, default.dtype),
+    ]
+    names = {"input_names": [INPUT, CONTROLS_INPUT], "output_names": [OUTPUT]}
+    model = jax2onnx.to_onnx(enhance, shapes, opset=18, **names)
     _drop_nan_guards(model.graph)
+    _make_optional(model.graph, default)
     model.producer_name, model.producer_version = "auie-jax", __version__
     return model
 
 
-def _largest_difference(weights: Weights, model: bytes) -> int:
+def _largest_difference(enhancer: Enhancer, model: bytes) -> int:
     """Between ONNX Runtime and `auie_jax.load`, in 8-bit levels, on murky blue-green pictures."""
     runtime = errors.import_extra("onnxruntime", extra="onnx", purpose="export")
-    session, enhance = runtime.InferenceSession(model), Enhancer(networks.model(weights))
-    rng, largest = np.random.default_rng(0), 0
+    session, rng, largest = runtime.InferenceSession(model), np.random.default_rng(0), 0
+    moved = enhancer.with_controls(**dict.fromkeys(CONTROLS, 0.4))
     for height, width in CHECKED_SIZES:
         shapes = cv2.resize(rng.uniform((0, 70, 80), (60, 170, 180), (12, 16, 3)), (width, height))
         image = (shapes + rng.uniform(0, 12, shapes.shape)).astype(np.uint8)
-        (result,) = session.run(None, {INPUT: image})
-        largest = max(largest, int(cv2.absdiff(result, enhance(image)).max()))
+        for enhance, more in ((enhancer, {}), (moved, {CONTROLS_INPUT: _vector(moved.controls)})):
+            (result,) = session.run(None, {INPUT: image} | more)
+            largest = max(largest, int(cv2.absdiff(result, enhance(image)).max()))
     return largest
 
 
-def export(weights: Weights, path: Path) -> int:
+def export(enhancer: Enhancer, path: Path) -> int:
     """Writes the file if it agrees with JAX to one level, and returns the difference."""
-    if weights.architecture.head != "transform":
-        raise UserError(
-            "only models with the transform head export: ONNX has no operator for the "
-            "least-squares fit that takes an image-head model to other sizes"
-        )
-    model = _trace(weights).SerializeToString()
-    if (difference := _largest_difference(weights, model)) > 1:
+    model = _trace(enhancer).SerializeToString()
+    if (difference := _largest_difference(enhancer, model)) > 1:
         raise Failure(f"the export differs from JAX by {difference}/255, so it wasn't written")
     files.write(path, model)
     return difference

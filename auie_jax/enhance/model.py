@@ -5,11 +5,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import cv2
+import jax
 import numpy as np
 
-from auie_jax import orientation, pixels, thumbnails
-from auie_jax.enhance import hdr
+from auie_jax import grids, orientation, pixels, thumbnails
+from auie_jax.enhance import hdr, steering
 from auie_jax.enhance.apply import apply, apply_coded
+from auie_jax.enhance.controls import Controls
 from auie_jax.errors import UserError
 from auie_jax.transform import Correction
 
@@ -49,9 +51,22 @@ class Shot(NamedTuple):
         return cv2.merge(planes)
 
 
+def _steered(correction: Correction, controls: Controls, original: np.ndarray) -> Correction:
+    if controls.only_strength and controls.strength <= 1:
+        return correction
+    steered = steering.steered(correction, dataclasses.asdict(controls), original)
+    return correction._replace(grid=np.asarray(steered.grid))
+
+
+def plain_view(sample: np.ndarray) -> Correction:
+    """The correction that changes nothing, with this sample's thumbnail and margins."""
+    view = jax.device_get(thumbnails.view(pixels.to_unit(sample).clip(0, 1), thumbnails.SIDE))
+    return Correction(np.zeros((grids.CELLS, grids.CELLS, 3, grids.TERMS), np.float32), *view)
+
+
 @dataclasses.dataclass(frozen=True)
 class Model:
-    """A network or a classical method.
+    """A network, a classical method or a look.
 
     Attributes:
         digest: Changes whenever the results would.
@@ -63,18 +78,17 @@ class Model:
     fingerprints: np.ndarray
     predict: Callable[[np.ndarray], Correction]
 
-    def estimate(self, shot: Shot, strength: float) -> Correction:
+    def estimate(self, shot: Shot, controls: Controls) -> Correction:
         """The correction of the upright image, for callers that smooth or share it."""
         correction = Correction(*map(np.asarray, self.predict(shot.sample())))
         if not np.isfinite(correction.grid).all():
-            raise UserError(
-                "the model's result for this picture isn't finite: its weights are broken"
-            )
-        return correction._replace(grid=np.float32(strength) * correction.grid)
+            raise UserError("the model's result isn't finite, so its weights are broken")
+        scaled = correction._replace(grid=np.float32(controls.strength) * correction.grid)
+        return _steered(scaled, controls, scaled.thumbnail)
 
-    def correct(self, shot: Shot, strength: float) -> np.ndarray:
+    def correct(self, shot: Shot, controls: Controls) -> np.ndarray:
         """The enhanced image, stored as `shot.rgb` is."""
-        return shot.corrected(self.estimate(shot, strength))
+        return shot.corrected(self.estimate(shot, controls))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -89,10 +103,15 @@ class PublishedModel(Model):
     covers: Callable[[int, int], bool]
     method: Callable[[np.ndarray], np.ndarray]
 
-    def correct(self, shot: Shot, strength: float) -> np.ndarray:
+    def correct(self, shot: Shot, controls: Controls) -> np.ndarray:
         if shot.viewer or shot.hidden is not None or not self.covers(*shot.rgb.shape[:2]):
-            return super().correct(shot, strength)
+            return super().correct(shot, controls)
         upright = orientation.displayed(shot.rgb, shot.orientation)
         unit = np.ascontiguousarray(pixels.to_unit(upright).clip(0, 1))
-        result = pixels.from_unit(unit + strength * (self.method(unit) - unit), shot.rgb.dtype)
+        result = pixels.from_unit(
+            unit + controls.strength * (self.method(unit) - unit), shot.rgb.dtype
+        )
+        if not controls.only_strength:
+            before, after = (plain_view(thumbnails.sample(image)) for image in (upright, result))
+            result = apply(result, _steered(after, controls, before.thumbnail))
         return orientation.stored(result, shot.orientation)

@@ -23,15 +23,11 @@ _VISIBLE = (
 )  # The same for the RMS change. Below 2 levels, a file is better untouched.
 
 
-def _ramp(value: jax.Array, ends: tuple[float, float]) -> jax.Array:
-    return jnp.clip((value - ends[0]) / (ends[1] - ends[0]), 0, 1)
-
-
 def _confidence(thumbnail: jax.Array) -> jax.Array:
     """0 for a flat or a grey frame, which gives no evidence of water to remove; otherwise 1."""
     contrast = jnp.sqrt(jnp.square(thumbnail - thumbnail.mean((0, 1))).mean((0, 1)).max())
     chroma = jnp.abs(thumbnail - thumbnail.mean(-1, keepdims=True)).mean()
-    return _ramp(contrast, _CONTRAST) * _ramp(chroma, _CHROMA)
+    return guards.ramp(contrast, _CONTRAST) * guards.ramp(chroma, _CHROMA)
 
 
 @functools.partial(jax.jit, static_argnums=0)
@@ -50,7 +46,7 @@ def predict(architecture: Architecture, params: Any, sample: jax.Array) -> Corre
     grid = _confidence(thumbnail) * guards.calmed(output, thumbnail)
     change = transform.of_picture(Correction(grid, thumbnail)) - thumbnail
     return Correction(
-        _ramp(jnp.sqrt(jnp.square(change).mean()), _VISIBLE) * grid, thumbnail, margins
+        guards.ramp(jnp.sqrt(jnp.square(change).mean()), _VISIBLE) * grid, thumbnail, margins
     )
 
 

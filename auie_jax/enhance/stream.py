@@ -1,7 +1,6 @@
 """Enhancing a sequence of frames without flicker."""
 
 import math
-from collections.abc import Callable
 
 import cv2
 import jax
@@ -11,6 +10,8 @@ import numpy as np
 from auie_jax import grids, pixels, thumbnails, transform
 from auie_jax.enhance.apply import apply
 from auie_jax.enhance.checks import checked
+from auie_jax.enhance.controls import Controls
+from auie_jax.enhance.model import Model, Shot
 from auie_jax.errors import UserError
 from auie_jax.guards import LEVEL
 from auie_jax.transform import Correction
@@ -23,6 +24,7 @@ _MOTION_RATE = 0.2  # The recent changes are those of about five frames.
 _MOST_SHIFT = 3 * LEVEL  # Enough for flicker, and too little to hold back a fade.
 _FULL_CORRECTION = 0.02  # A grid's mean weight. Typical ones are above this.
 _MOST_EXCESS = 4 * LEVEL  # How much brighter the average may leave a frame than its own correction.
+_AIM = 0.9  # Of that limit, so that a step or two reaches it though results aren't linear in grids.
 # Brightness is the RMS of each pixel's largest channel. Below the first, a frame is the black end
 # of a fade, which is expected to reach the second.
 _BLACK, _TYPICAL = 0.03, 0.55
@@ -111,21 +113,22 @@ class Stream:
     it. Otherwise the model would undo the fade, and its gain would flash on the frames that follow.
 
     Args:
-        estimate: The correction for one frame alone.
         fps: The frame rate, for calls that don't give a time.
         smoothing: The average's time constant in seconds. 0 treats each frame alone.
     """
 
     def __init__(
         self,
-        estimate: Callable[[np.ndarray], Correction],
+        model: Model,
+        controls: Controls,
         *,
         fps: float = 30.0,
         smoothing: float = SMOOTHING_SECONDS,
     ) -> None:
         if not (fps > 0 and smoothing >= 0):
             raise UserError("fps must be above 0, and smoothing 0 or more")
-        self._estimate, self._interval, self._smoothing = estimate, 1 / fps, smoothing
+        self._model, self._controls = model, controls
+        self._interval, self._smoothing = 1 / fps, smoothing
         self._seconds, self._margins = 0.0, transform.NO_MARGINS
         self.reset()
 
@@ -137,18 +140,29 @@ class Stream:
     def _restart(self) -> None:
         self._grid, self._colour = _Average(self._smoothing), _Average(self._smoothing / 4)
 
-    def __call__(self, frame: np.ndarray, seconds: float | None = None) -> np.ndarray:
-        """The enhanced frame. `seconds` is its timestamp, for rates that vary."""
-        return apply(np.asarray(frame), self.correction(frame, seconds))
+    def __call__(
+        self, frame: np.ndarray, seconds: float | None = None, **controls: float
+    ) -> np.ndarray:
+        """The enhanced frame. `seconds` is its timestamp, for rates that vary.
 
-    def correction(self, frame: np.ndarray, seconds: float | None = None) -> Correction:
+        New values of `controls` hold from this frame on.
+        """
+        return apply(np.asarray(frame), self.correction(frame, seconds, **controls))
+
+    def correction(
+        self, frame: np.ndarray, seconds: float | None = None, **controls: float
+    ) -> Correction:
         seconds = self._seconds + self._interval if seconds is None else seconds
         elapsed, self._seconds = abs(seconds - self._seconds), seconds
         sample = pixels.to_unit(thumbnails.sample(checked(frame)))
         is_cut, fade = self._scene.follow(sample, elapsed)
-        if is_cut:
+        before, self._controls = self._controls, self._controls.changed(controls)
+        if is_cut or self._controls != before:
             self._restart()
-        own = self._estimate(sample if fade == 1 else (sample / np.float32(fade)).clip(0, 1))
+        shot = Shot(sample if fade == 1 else (sample / np.float32(fade)).clip(0, 1))
+        own = self._model.estimate(shot, self._controls)
+        if not own.dither:  # A fixed map has nothing to steady, and must match its LUT.
+            return own
         # A dark frame has few levels to estimate from, and a black one has none.
         return _dimmed(own._replace(grid=self._steadied(own, elapsed, fade**4)), fade)
 
@@ -159,10 +173,9 @@ class Stream:
         grid = self._grid.add(own.grid, elapsed, weight)
         colour, alone = (np.asarray(_mean_colour(g, own.thumbnail)) for g in (grid, own.grid))
         # When a lamp comes on, the gain of the darker past must go at once.
-        if (excess := (colour - alone).max()) > _MOST_EXCESS:
-            share = _MOST_EXCESS / excess
-            grid = self._grid.mean = own.grid + share * (grid - own.grid)
-            colour = alone + share * (colour - alone)
+        while (excess := (colour - alone).max()) > _MOST_EXCESS:
+            grid = self._grid.mean = own.grid + _AIM * _MOST_EXCESS / excess * (grid - own.grid)
+            colour = np.asarray(_mean_colour(grid, own.thumbnail))
         # More contrast also means more of the footage's own flicker, so the mean colour is
         # steadied too, in so far as there is a correction at all.
         shift = (self._colour.add(colour, elapsed, weight) - colour).clip(-_MOST_SHIFT, _MOST_SHIFT)

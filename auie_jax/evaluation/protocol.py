@@ -13,19 +13,21 @@ class Metric(NamedTuple):
     """A function of `auie_jax.metrics`, which fills one column unless `parts` names several."""
 
     meaning: str
-    needs_reference: bool = False
+    needs: str = ""  # Its second argument: the "reference", the chart's "centres" or a "neighbour".
     better: str = "higher"  # Or "lower", or "nearer 0".
     digits: int = 4
     parts: tuple[str, ...] = ()
 
 
 METRICS = {
-    "psnr": Metric("8-bit RGB, in dB, per image, capped at 100", True, digits=2),
-    "ssim": Metric("8-bit RGB, 11x11 Gaussian window, sigma 1.5, population covariance", True),
-    "ciede2000": Metric("mean colour difference in D65 Lab", True, "lower", 2),
+    "psnr": Metric("8-bit RGB, in dB, per image, capped at 100", "reference", digits=2),
+    "ssim": Metric(
+        "8-bit RGB, 11x11 Gaussian window, sigma 1.5, population covariance", "reference"
+    ),
+    "ciede2000": Metric("mean colour difference in D65 Lab", "reference", "lower", 2),
     "signed_error": Metric(
         "mean of result minus reference, in 8-bit levels",
-        True,
+        "reference",
         "nearer 0",
         2,
         ("error_r", "error_g", "error_b"),
@@ -36,6 +38,8 @@ METRICS = {
     "uciqe": Metric("UCIQE as its authors define it, in D65 Lab"),
     "uciqe_hsv": Metric("UCIQE by the common Python script, in HSV"),
     "uciqe_matlab": Metric("UCIQE by the common MATLAB script, in 8-bit D50 Lab"),
+    "chart": Metric("mean CIEDE2000 of a ColorChecker's patches, but white", "centres", "lower", 2),
+    "matches": Metric("verified SIFT matches with the next image by name", "neighbour", digits=0),
 }
 # Name -> the size (None for each image's own) and the metrics.
 PRESETS = {
@@ -47,6 +51,9 @@ PRESETS = {
 class Protocol(NamedTuple):
     size: int | None
     metrics: tuple[str, ...]
+
+    def needs(self, what: str) -> bool:
+        return any(METRICS[name].needs == what for name in self.metrics)
 
     @property
     def leading_column(self) -> str:
@@ -71,10 +78,10 @@ def resolve_protocol(
     for name in metrics:
         if name not in METRICS:
             raise errors.unknown("metric", name, METRICS)
-        if METRICS[name].needs_reference and not has_references:
+        if METRICS[name].needs == "reference" and not has_references:
             raise UserError(f"{name} needs --reference DIR")
     preset_size, preset_metrics = PRESETS[preset]
     possible = [
-        name for name in preset_metrics if has_references or not METRICS[name].needs_reference
+        name for name in preset_metrics if has_references or METRICS[name].needs != "reference"
     ]
     return Protocol(size or preset_size, tuple(dict.fromkeys(metrics or possible)))

@@ -2,7 +2,8 @@
 
 import dataclasses
 import functools
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from auie_jax.errors import UserError
 from auie_jax.evaluation.protocol import METRICS
 from auie_jax.evaluation.study import Case, Study
 from auie_jax.media.photo import rgb8
+from auie_jax.metrics import charts
 
 HISTOGRAM_BINS = 64
 REFERENCE = "reference"
@@ -25,6 +27,7 @@ class Scores:
     histograms: dict[str, np.ndarray]  # Method or REFERENCE -> mean (3, HISTOGRAM_BINS) shares.
     seen: dict[str, list[str]]  # Image -> the models that trained on it.
     kept_seen: bool
+    without_chart: list[str]  # Left out, if the chart is scored.
 
 
 def _histogram(image: np.ndarray) -> np.ndarray:
@@ -34,13 +37,21 @@ def _histogram(image: np.ndarray) -> np.ndarray:
     return np.array(counts) / (image.size / 3)
 
 
-def _row(study: Study, image: np.ndarray, reference: np.ndarray | None) -> np.ndarray:
-    return np.hstack(
-        [
-            getattr(metrics, name)(image, *([reference] if METRICS[name].needs_reference else []))
-            for name in study.protocol.metrics
-        ]
-    )
+def _row(study: Study, image: np.ndarray, given: Mapping[str, Any]) -> np.ndarray:
+    """`given` holds what metrics need beside the image."""
+    extras = ([given[needs]] if (needs := METRICS[n].needs) else [] for n in study.protocol.metrics)
+    calls = zip(study.protocol.metrics, extras, strict=True)
+    return np.hstack([getattr(metrics, name)(image, *extra) for name, extra in calls])
+
+
+def _neighbours(study: Study, index: int) -> dict[str, np.ndarray]:
+    """Every method's result for the next image, or for the one before the last."""
+    if not study.protocol.needs("neighbour"):
+        return {}
+    if len(study.cases) < 2:
+        raise UserError("matches needs two images or more")
+    case = study.cases[index + 1 if index + 1 < len(study.cases) else index - 1]
+    return study.load(case, rgb8.read_rgb(case.path))[0]
 
 
 class _Scored(NamedTuple):
@@ -49,9 +60,11 @@ class _Scored(NamedTuple):
     seen_by: list[str]
     rows: list[np.ndarray]
     histograms: dict[str, np.ndarray]
+    lacks_chart: bool = False
 
 
-def _score_case(study: Study, keep_seen: bool, case: Case) -> _Scored:
+def _score_case(study: Study, keep_seen: bool, index: int) -> _Scored:
+    case = study.cases[index]
     original = rgb8.read_rgb(case.path)
     known = {name: enhancer.model.fingerprints for name, enhancer in study.models.items()}
     seen_by = []
@@ -61,8 +74,16 @@ def _score_case(study: Study, keep_seen: bool, case: Case) -> _Scored:
     if seen_by and not keep_seen:
         return _Scored(seen_by, [], {})
     results, reference = study.load(case, original)
+    given = {"reference": reference}
+    if study.protocol.needs("centres"):  # Found once, so that every method is read at one place.
+        given["centres"] = charts.find(results[method] for method in study.methods)
+        if given["centres"] is None:
+            return _Scored(seen_by, [], {}, lacks_chart=True)
+    neighbours = _neighbours(study, index)
     try:
-        rows = [_row(study, results[method], reference) for method in study.methods]
+        rows = [
+            _row(study, results[m], given | {"neighbour": neighbours.get(m)}) for m in study.methods
+        ]
     except UserError as error:
         raise UserError(f"{case.path}: {error}") from error
     shown = results if reference is None else results | {REFERENCE: reference}
@@ -73,8 +94,12 @@ def score(study: Study, *, keep_seen: bool = False) -> Scores:
     """An image that any model trained on is left out for every method, unless `keep_seen`."""
     cases, values, seen, problems = [], [], {}, []
     totals: dict[str, np.ndarray] = {}
-    futures = parallel.in_order(functools.partial(_score_case, study, keep_seen), study.cases)
-    for case, future in tqdm.tqdm(futures, "Scoring", len(study.cases), leave=False, unit="image"):
+    futures = parallel.in_order(
+        functools.partial(_score_case, study, keep_seen), range(len(study.cases))
+    )
+    without_chart = []
+    for index, future in tqdm.tqdm(futures, "Scoring", len(study.cases), leave=False, unit="image"):
+        case = study.cases[index]
         try:
             scored = future.result()
         except UserError as error:
@@ -82,15 +107,18 @@ def score(study: Study, *, keep_seen: bool = False) -> Scores:
             continue
         if scored.seen_by:
             seen[case.name] = scored.seen_by
+        without_chart += [case.name] * scored.lacks_chart
         if scored.rows:
             cases.append(case)
             values.append(scored.rows)
             totals = {name: totals.get(name, 0) + h for name, h in scored.histograms.items()}
     if problems:
         raise errors.itemised("nothing was written, because these can't be scored", problems)
+    if without_chart and not cases:
+        raise UserError("no 24-patch ColorChecker was found in any of these images")
     if not cases:
         raise UserError(
             "a model trained on every one of these images. --keep-seen scores them anyway"
         )
     histograms = {name: total / len(cases) for name, total in totals.items()}
-    return Scores(cases, np.array(values), histograms, seen, keep_seen)
+    return Scores(cases, np.array(values), histograms, seen, keep_seen, without_chart)

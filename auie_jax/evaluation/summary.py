@@ -54,13 +54,14 @@ def summarise(study: Study, scores: Scores) -> dict[str, Any]:
         "auie_jax": __version__,
         "protocol": {
             **study.sources,
-            "models": {name: enhancer.model.digest for name, enhancer in study.models.items()},
+            "models": {name: enhancer.digest for name, enhancer in study.models.items()},
             "size": study.protocol.size,
             "metrics": {name: metric.meaning for name, metric in study.protocol.columns.items()},
             "intervals": f"95% percentile bootstrap over images, {RESAMPLES} resamples",
         },
         "images": len(scores.cases),
         "left_out": 0 if scores.kept_seen else len(scores.seen),
+        "without_chart": scores.without_chart,
         "seen_in_training": scores.seen,
         "methods": by_method(scores.values, resampled),
         "styles": styles,
@@ -81,6 +82,8 @@ def caption(summary: dict[str, Any]) -> str:
     """The protocol in a line, to travel with every table."""
     size, seen = summary["protocol"]["size"], len(summary["seen_in_training"])
     text = f"{summary['images']} images at {f'{size}x{size}' if size else 'their own size'}."
+    if missing := len(summary["without_chart"]):
+        text += f" {missing} more show no chart, and are left out."
     if summary["left_out"]:
         return f"{text} {seen} more, which a model trained on, are left out for all methods."
     return f"{text} A model trained on {seen} of them." if seen else text

@@ -10,7 +10,18 @@ from ml_collections import ConfigDict
 
 from auie_jax import errors
 
-SETS = ("synthetic", "uieb", "suid", "lsui", "folders", "fused", "clean", "simulated", "finished")
+SETS = (
+    "synthetic",
+    "uieb",
+    "suid",
+    "lsui",
+    "folders",
+    "fused",
+    "clean",
+    "simulated",
+    "finished",
+    "close_ups",
+)
 PLACES = ("path", "degraded", "reference", "test_list")  # A set's fields that name files.
 
 
@@ -39,6 +50,7 @@ def base() -> ConfigDict:
                 "fused": _set(path="", teachers="fusion", casts=1),
                 "clean": _set(path="", pairs=900, test_fraction=0.0),
                 "simulated": _set(path="", pairs=900, test_fraction=0.0),
+                "close_ups": _set(path="", pairs=900, test_fraction=0.0),
                 "finished": _set(path="", pairs=900, test_fraction=0.0),
             },
             "augment": {"size": 256, "min_crop": 1.0, "flip": True, "logos": 0.0},

@@ -34,8 +34,8 @@ def _total_steps(config: ConfigDict, pairs_per_epoch: int) -> int:
 
 
 def load_teacher(name: str) -> tuple[str, Enhancer]:
-    model = loading.load_model(name)
-    return model.digest, Enhancer(model)
+    teacher = loading.load_enhancer(name)
+    return teacher.digest, teacher
 
 
 def _starting_point(config: ConfigDict) -> weights.Weights | None:

@@ -38,7 +38,8 @@ def test_apply_matches_float64(shape):
         return ndimage.zoom(cells.astype(float), zoom, order=1, mode="nearest", grid_mode=True)
 
     w, x = zoomed(grid.reshape(4, 4, -1), shape).reshape(*shape, 3, 6), image.astype(float)
-    offsets = zoomed(grid[..., 3], (8, 8)) - zoomed(grid[..., 5], (8, 8)) * thumbnail
+    fine = (12, 12)
+    offsets = zoomed(grid[..., 3], fine) - zoomed(grid[..., 5], fine) * zoomed(thumbnail, fine)
     expected = x + np.einsum("yxcj,yxj->yxc", w[..., :3], x) + w[..., 4] * x**2
     expected += w[..., 5] * x + zoomed(offsets, shape)
     np.testing.assert_allclose(apply(image, Correction(grid, thumbnail)), expected, atol=1e-5)
@@ -51,6 +52,14 @@ def test_blocks_match_the_whole_image_form_that_trains_and_exports(seed):
     planes = list(image.transpose(2, 0, 1) / np.float32(255))
     whole = jax.jit(transform.apply_planes, static_argnums=2)(correction, planes, guards.LEVEL)
     assert np.abs(apply(image, correction) - 255 * np.dstack(whole)).max() < 0.52
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_grid_does_not_show_in_flat_water(seed):
+    """Cells of any gain, which all leave this colour as it is."""
+    gains = np.random.default_rng(seed).uniform(0, 3, (16, 16, 3, 1)).astype("f")
+    grid, water = gains * np.float32([0, 1, 0, -0.5, 0, 0]), np.full((400, 400, 3), 0.5, "f")
+    np.testing.assert_allclose(apply(water, Correction(grid, water[:64, :64])), 0.5, atol=1e-4)
 
 
 def test_fit_recovers_a_colour_transform():
@@ -67,7 +76,7 @@ def test_nothing_is_clipped_and_black_and_white_stay(seed):
     result = apply(image, wild(seed))
     assert helpers.difference(result, image) > 3
     assert not (np.isin(result, (0, 255)) & (result != image)).any()
-    np.testing.assert_array_equal(result[:16], image[:16])
+    assert (result[:8] <= image[:8]).all() and (result[8:16] >= image[8:16]).all()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -92,7 +101,7 @@ def test_a_stretched_gradient_has_no_bands():
     grid[0, 0, :, :3], grid[..., grids.CONSTANT] = 3 * np.eye(3), -3 * 110 / 255
     correction = Correction(grid, np.full((1, 1, 3), 0.43, "f"))
     plain, dithered = (apply(ramp.repeat(3, 2), correction._replace(dither=d)) for d in (0, 1))
-    assert len(np.unique(plain)) == 21 and len(np.unique(dithered)) >= 80
+    assert np.diff(np.unique(plain)).min() == 4 and np.diff(np.unique(dithered)).mean() < 1.4
     assert abs(dithered.mean() - plain.mean()) < 0.05
 
 

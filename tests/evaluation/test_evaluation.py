@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from skimage.metrics import peak_signal_noise_ratio
 
-from auie_jax import fingerprint
+from auie_jax import fingerprint, metrics
 from auie_jax.enhance import catalogue
 from auie_jax.evaluation import summary, tables
 from auie_jax.models import weights
@@ -146,3 +146,17 @@ def test_the_report_works_in_a_browser(evaluate, tmp_path):
         timeout=120,
     ).stdout
     assert "<title>rcp,inset(0px 0px 0px 20%),true</title>" in dom
+
+
+def test_chart_and_matches_need_no_reference(auie, tmp_path):
+    degraded, _ = helpers.with_chart()
+    images = [degraded, np.roll(degraded, 9, axis=1), helpers.scene(2, (480, 360))]
+    for index, image in enumerate(images):
+        helpers.save(tmp_path / f"in/{index}.png", image)
+    options = ["--metrics", "chart,matches", "--model", "fusion", "-o", tmp_path / "out"]
+    status, output = auie("evaluate", tmp_path / "in", *options)
+    assert status == 0 and "1 more show no chart" in output
+    with (tmp_path / "out/scores.csv").open() as file:
+        first, second, fused, _ = csv.DictReader(file)
+    assert float(first["matches"]) == metrics.matches(*images[:2]) > float(second["matches"])
+    assert float(fused["chart"]) < float(first["chart"]) == pytest.approx(metrics.chart(degraded))

@@ -3,17 +3,17 @@
 import numpy as np
 import pytest
 
-from experiments import damage, quality
+from auie_jax.metrics import charts
+from experiments import chart_fits, damage, quality
 from tests import helpers
 
 SCENE = helpers.scene(0, (120, 90))
 SEA = np.full((60, 60, 3), (20, 120, 150), np.uint8)
 CENTRES = np.array([((x + 0.5) / 6, (y + 0.5) / 4) for y in range(4) for x in range(6)])
-CHART = damage.CHART.reshape(4, 6, 3).repeat(20, 0).repeat(20, 1)
+CHART = charts.COLOURS.reshape(4, 6, 3).repeat(20, 0).repeat(20, 1)
 
 
 def test_each_measure_by_hand():
-    assert damage.chart_error(CHART, CENTRES) == 0 < damage.chart_error(CHART // 2, CENTRES)
     assert damage.is_clipped(SEA, SEA * 0) and not damage.is_clipped(SEA * 0, SEA * 0)
     assert damage.reversal(np.copy, SCENE) == 0
     assert damage.reversal(lambda x: np.minimum(x, 255 - x), SCENE) == 125
@@ -37,3 +37,9 @@ def test_the_table(tmp_path, capsys):
     assert quality.main(["none", "gray-world", *flags]) == 0
     table = capsys.readouterr().out
     assert "| chart | 0.0 |" in table and "| changed | 0 of 1 | 1 of 1 |" in table
+
+
+def test_held_out_patches_come_out_near_their_true_colours(tmp_path, capsys):
+    helpers.save(tmp_path / "a.png", helpers.with_chart()[0])
+    assert chart_fits.main([str(tmp_path)]) == 0
+    assert 0 < float(capsys.readouterr().out.split()[-1]) < 7

@@ -8,6 +8,7 @@ from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 from auie_jax import baselines, metrics
 from auie_jax.errors import UserError
+from auie_jax.metrics import charts
 from experiments.benchmarks import plain_metrics
 from tests import helpers
 
@@ -84,7 +85,7 @@ def test_the_other_uciqes_by_hand():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", metrics.__all__)
+@pytest.mark.parametrize("name", sorted({*metrics.__all__} - {"chart", "matches"}))
 @pytest.mark.parametrize("side", [1, 3, 32])
 def test_black_white_and_tiny_images_score_or_say_why_not(name, side):
     for level in (0, 255):
@@ -126,3 +127,22 @@ def test_baselines_do_what_they_are_for():
         )
     for result in results.values():
         assert result.std((0, 1)).mean() > 1.2 * degraded.std((0, 1)).mean()
+
+
+def test_chart_is_the_mean_ciede2000_of_the_patches_but_white():
+    degraded, clean = helpers.with_chart()
+    assert metrics.chart(clean) == 0
+    dim = color.rgb2lab(charts.COLOURS // 2 / 255)
+    errors = color.deltaE_ciede2000(color.rgb2lab(charts.COLOURS / 255), dim)
+    assert metrics.chart(clean // 2) == pytest.approx(np.delete(errors, 18).mean())
+    assert np.abs(charts.find([degraded]) - helpers.CHART_CENTRES).max() < 0.01
+    with pytest.raises(UserError, match="no 24-patch"):
+        metrics.chart(helpers.scene())
+
+
+def test_matches_counts_only_what_one_geometry_explains():
+    wide, other = helpers.finished(), helpers.pair(0, (300, 250))[1]
+    left, right = wide[:, :300].copy(), wide[:, 40:340].copy()
+    assert metrics.matches(left, right) > 2 * metrics.matches(left // 4, right // 4)
+    assert metrics.matches(left, right) > 200
+    assert metrics.matches(left, other) == 0 == metrics.matches(left * 0, right)

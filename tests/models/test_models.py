@@ -93,6 +93,8 @@ def test_each_ablation_removes_what_it_names():
         "uieb:pretrain",
         "uieb:teacher",
         "open:pretrain",
+        "open:logos",
+        "lsui:finish",
         "finetune",
         *catalogue.SHIPPED,
     ],

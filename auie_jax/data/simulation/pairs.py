@@ -94,9 +94,19 @@ def _strobe_lit(photo: np.ndarray, size: int, rng: np.random.Generator) -> np.nd
     return subject + water * (sea - subject)
 
 
+def _own_reference(colours: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    image = pixels.from_unit(colours, np.uint8)
+    return _captioned(np.stack([image, image]), rng)
+
+
 def finished(photo: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     """A good photo as its own reference: as it is, graded, or set under water with a strobe."""
     kind = rng.random()
     colours = (_strobe_lit if kind < 0.2 else staging.crop)(photo, size, rng)
-    image = pixels.from_unit(_graded(colours, rng) if kind > 0.55 else colours, np.uint8)
-    return _captioned(np.stack([image, image]), rng)
+    return _own_reference(_graded(colours, rng) if kind > 0.55 else colours, rng)
+
+
+def close_up(photo: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+    """A small part of a good photo. Like water, leaves and sky have one hue and low contrast."""
+    colours = staging.crop(photo, size, rng, staging.log_uniform(rng, 0.15, 0.45))
+    return _own_reference(_graded(colours, rng) if rng.random() < 0.6 else colours, rng)

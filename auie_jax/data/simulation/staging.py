@@ -37,9 +37,11 @@ def slope(rng: np.random.Generator, size: int) -> np.ndarray:
     return (float(np.cos(tilt)) * steps[:, None] + float(np.sin(tilt)) * steps)[..., None]
 
 
-def crop(photo: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
-    """A random part of a uint8 photo, in [0, 1]."""
-    sides = np.maximum(np.array(photo.shape[:2]) * rng.uniform(0.5, 1, 2), 1).astype(int)
+def crop(photo: np.ndarray, size: int, rng: np.random.Generator, least: float = 0.5) -> np.ndarray:
+    """A random part of a uint8 photo, with `least` of each side or more, in [0, 1]."""
+    sides = np.maximum(
+        np.array(photo.shape[:2]) * rng.uniform(least, min(2 * least, 1), 2), 1
+    ).astype(int)
     top, left = rng.integers(photo.shape[:2] - sides + 1)
     part = photo[top : top + sides[0], left : left + sides[1]]
     return cv2.resize(part, (size, size), interpolation=cv2.INTER_AREA) / np.float32(255)

@@ -27,7 +27,8 @@ def read(data: bytes) -> Photo:
     photo = pillow.read(opening.open_image(io.BytesIO(data)), "AVIF")
     photo = dataclasses.replace(photo, original=data)
     if not (container := _container(photo)):
-        return photo
+        has_sound = b"hdlr" + bytes(8) + b"soun" in data
+        return dataclasses.replace(photo, unkept=("sound",) * has_sound)
     primaries, curve = container.colour_space
     bits = (container.main_property(b"pixi") or b"\x08")[-1]
     if bits > 8:

@@ -7,6 +7,7 @@ import numpy as np
 import pillow_heif
 
 from auie_jax import gamut
+from auie_jax.media import boxes
 from auie_jax.media.photo import heif_items, previews, profiles, record
 from auie_jax.media.photo.record import Photo
 
@@ -39,7 +40,10 @@ def read(data: bytes) -> Photo:
     record.check_size(file.size[0], file.size[1], len(file))
     photos = [_picture(image) for image in file]
     first = photos.pop(file.primary_index)
-    return dataclasses.replace(first, others=tuple(photos), original=data)
+    has_sequence = any(span.kind == b"moov" for span in boxes.spans(io.BytesIO(data)))
+    has_maps = any(image.info.get(key) for image in file for key in ("aux", "depth_images"))
+    unkept = ["image sequence"] * has_sequence + ["depth or gain map"] * bool(has_maps and photos)
+    return dataclasses.replace(first, others=tuple(photos), unkept=tuple(unkept), original=data)
 
 
 def _encoded(photos: list[Photo], quality: int) -> bytes:

@@ -48,4 +48,4 @@ def format_of(file: BinaryIO, suffix: str) -> str | None:
         return str(open_image(file, suffix).format).replace("MPO", "JPEG")
     if start[4:8] == b"ftyp" and start[8:11] in (b"hei", b"hev", b"mif", b"msf"):
         return "HEIC"
-    return None
+    return "AVIF" if start[4:11] == b"ftypavi" else None  # FFmpeg would take it for a clip.

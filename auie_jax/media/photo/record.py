@@ -32,6 +32,7 @@ class Photo:
         others: The file's other pictures.
         role: What this one is to the first: another "page", another "view" of the same scene, such
             as an overview, or the next "frame" of an animation.
+        unkept: What the file holds that no output can.
         original: The file or its bytes. A writer keeps everything in it but the pixels.
     """
 
@@ -50,6 +51,7 @@ class Photo:
     primaries: int = 0
     others: tuple["Photo", ...] = ()
     role: str = "page"
+    unkept: tuple[str, ...] = ()
     original: Any = None
 
     @functools.cached_property

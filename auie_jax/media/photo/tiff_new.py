@@ -44,6 +44,7 @@ def write(photo: Photo, path: Path) -> None:
         "StripByteCounts": tuple(map(len, strips)),
         # From the end of the directory: Pillow adds its length.
         "StripOffsets": tuple(itertools.accumulate(map(len, strips[:-1]), initial=0)),
+        "GDAL_NODATA": photo.nodata is not None and f"{photo.nodata:g}",
         "XMP": photo.xmp,
         "InterColorProfile": photo.profile,
     }

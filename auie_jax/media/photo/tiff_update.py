@@ -4,6 +4,7 @@ No tag is rewritten but those that locate the pixels. So every other survives, k
 so do the layout, the compression, overviews and masks.
 """
 
+import contextlib
 import io
 import shutil
 from pathlib import Path
@@ -17,7 +18,7 @@ from auie_jax import pixels
 from auie_jax.media.photo import tiff
 from auie_jax.media.photo.record import Photo
 
-_LAYOUT = ("shaped", "compression", "photometric", "predictor", "bitspersample", "fillorder")
+_LAYOUT = ("shaped", "photometric", "predictor", "bitspersample", "fillorder")
 _LOSSY = (COMPRESSION.JPEG, COMPRESSION.WEBP)
 # GDAL's note that a cloud-optimised file's blocks are in order, and how it marks that they aren't.
 _IN_ORDER, _EDITED = b"KNOWN_INCOMPATIBLE_EDITION=NO\n ", b"KNOWN_INCOMPATIBLE_EDITION=YES\n"
@@ -42,11 +43,11 @@ def _samples(photo: Photo, page: Any) -> np.ndarray:
     return np.moveaxis(samples, 2, 0) if page.shaped[0] > 1 else samples
 
 
-def _segments(photo: Photo, page: Any, quality: int) -> list[bytes]:
+def _segments(photo: Photo, page: Any, compression: int, quality: int) -> list[bytes]:
     """The strips or tiles of a file that tifffile writes in the page's layout."""
     is_ycbcr = page.photometric == PHOTOMETRIC.YCBCR
-    arguments: dict[str, Any] = {"level": quality} if page.compression in _LOSSY else {}
-    if page.compression == COMPRESSION.JPEG and page.photometric == PHOTOMETRIC.RGB:
+    arguments: dict[str, Any] = {"level": quality} if compression in _LOSSY else {}
+    if compression == COMPRESSION.JPEG and page.photometric == PHOTOMETRIC.RGB:
         arguments["outcolorspace"] = "rgb"
     memory = io.BytesIO()
     try:
@@ -61,7 +62,7 @@ def _segments(photo: Photo, page: Any, quality: int) -> list[bytes]:
             tile=(page.tilelength, page.tilewidth) if page.is_tiled else None,
             rowsperstrip=page.rowsperstrip,
             bitspersample=page.bitspersample,
-            compression=page.compression,
+            compression=compression,
             compressionargs=arguments,
             predictor=page.predictor,
             subsampling=(page.subsampling or (2, 2)) if is_ycbcr else None,
@@ -74,9 +75,20 @@ def _segments(photo: Photo, page: Any, quality: int) -> list[bytes]:
         new = file.pages.first
         places = list(zip(new.dataoffsets, new.databytecounts, strict=True))
         same = all(getattr(new, name) == getattr(page, name) for name in _LAYOUT)
-    if not same or len(places) != len(page.dataoffsets):
+    if not same or new.compression != compression or len(places) != len(page.dataoffsets):
         raise UnfitError
     return [bytes(memory.getbuffer()[start : start + length]) for start, length in places]
+
+
+def _recoded(photo: Photo, page: Any, quality: int) -> list[bytes]:
+    """A compression that can't be written here, such as JPEG with alpha, becomes Deflate."""
+    with contextlib.suppress(UnfitError):
+        return _segments(photo, page, page.compression, quality)
+    if "Compression" not in page.tags:
+        raise UnfitError
+    segments = _segments(photo, page, COMPRESSION.ADOBE_DEFLATE, quality)
+    page.tags["Compression"].overwrite(COMPRESSION.ADOBE_DEFLATE)
+    return segments
 
 
 def _free_spans(page: Any, gap: int) -> list[list[int]]:
@@ -117,7 +129,7 @@ def write(photo: Photo, path: Path, quality: int) -> None:
         pages = [page for page in tiff.pages_of(file) if not tiff.is_mask(page)]
         for picture, page in zip([photo, *photo.others], pages, strict=True):
             if tiff.colours_of(page):
-                _store(file, page, _segments(picture, page, quality), _GAP if place >= 0 else 1)
+                _store(file, page, _recoded(picture, page, quality), _GAP if place >= 0 else 1)
             elif picture.colour.shape[2] == 3:
                 raise UnfitError
         if place >= 0:

@@ -12,9 +12,9 @@ from auie_jax.media.video import codecs, yuv
 from auie_jax.media.video.encoding import Encoding
 from auie_jax.media.video.opening import depth
 
-_FULL_RANGE, _LIMITED_RANGE = 2, 1
+FULL_RANGE, _LIMITED_RANGE = 2, 1
 _UNSPECIFIED = 2
-_ORIENTATIONS = {0: 1, 90: 8, 180: 3, 270: 6}  # From degrees anticlockwise.
+ORIENTATIONS = {0: 1, 90: 8, 180: 3, 270: 6}  # From degrees anticlockwise.
 _TOP_FIRST, _BOTTOM_FIRST = 2, (3, 5)  # FFmpeg's numbers for field orders.
 _FIXED_RATE = ("mpeg1video", "mpeg2video")
 # Tags that describe the old coding.
@@ -45,7 +45,7 @@ class Picture(NamedTuple):
 Change = Callable[[Picture], None]
 
 
-def _planes(frame: av.VideoFrame, bits: int) -> list[np.ndarray]:
+def planes_of(frame: av.VideoFrame, bits: int) -> list[np.ndarray]:
     """Writable views of a frame's pixels."""
     dtype = np.uint8 if bits == 8 else np.uint16
     return [np.frombuffer(p, dtype).reshape(p.height, -1)[:, : p.width] for p in frame.planes]  # type: ignore[call-overload]
@@ -74,13 +74,11 @@ class Encoder:
         codec = codecs.choose(output.format.name, name, first, encoding.encoder)
         self._change, self._format, self._size = change, codec.pixels, (first.width, first.height)
         self._bits = depth(av.VideoFormat(codec.pixels))
-        self._orientation = _ORIENTATIONS.get(first.rotation % 360, 1)
-        # An untagged video is shown as BT.709 from 720 lines up, and as BT.601 below.
-        assumed = yuv.BT709 if first.width >= 1280 or first.height > 576 else yuv.BT601
-        self._matrix = first.colorspace if first.colorspace in yuv.LUMA_SHARES else assumed
+        self._orientation = ORIENTATIONS.get(first.rotation % 360, 1)
+        self._matrix = yuv.matrix_of(first)
         is_rgb = first.format.is_rgb or first.format.has_palette
-        full = first.color_range == _FULL_RANGE and not is_rgb and "lib" in codec.encoder
-        self._range = _FULL_RANGE if full else _LIMITED_RANGE
+        full = first.color_range == FULL_RANGE and not is_rgb and "lib" in codec.encoder
+        self._range = FULL_RANGE if full else _LIMITED_RANGE
         self._coding = yuv.from_rgb(self._matrix, bits=self._bits, full_range=full)
         is_known = first.colorspace in (*yuv.LUMA_SHARES, _UNSPECIFIED) and not is_rgb
         self._tags = {
@@ -177,8 +175,8 @@ class Encoder:
         """The decoded frame itself is reused, which keeps its field flags and its captions."""
         pts, duration = self._timed(frame)
         layout = frame.format.name.replace("yuvj", "yuv"), (frame.width, frame.height)
-        is_full = frame.color_range == _FULL_RANGE
-        if layout != (self._format, self._size) or is_full != (self._range == _FULL_RANGE):
+        is_full = frame.color_range == FULL_RANGE
+        if layout != (self._format, self._size) or is_full != (self._range == FULL_RANGE):
             is_rgb = frame.format.is_rgb or frame.format.has_palette
             matrix = "ITU709" if self._matrix == yuv.BT709 else "ITU601"
             frame = frame.reformat(
@@ -194,7 +192,7 @@ class Encoder:
             setattr(frame, name, value)
         frame.pts, frame.time_base, frame.duration = pts, self._base, duration
         frame.pict_type = av.video.frame.PictureType.NONE  # Or the source's types are forced.
-        luma, blue, red, *alpha = _planes(frame, self._bits)
+        luma, blue, red, *alpha = planes_of(frame, self._bits)
         picture = Picture(
             planes=[luma, blue, red],
             alpha=alpha[0] if alpha else None,

@@ -1,5 +1,7 @@
 """Video frames as planes of Y, Cb and Cr, and what their values mean."""
 
+from typing import Any
+
 import numpy as np
 
 BT709, BT601 = 1, 6  # ITU-T H.273's numbers.
@@ -12,6 +14,12 @@ LUMA_SHARES = {
     7: (0.212, 0.087),
     9: (0.2627, 0.0593),
 }
+
+
+def matrix_of(frame: Any) -> int:
+    """An untagged video is shown as BT.709 from 720 lines up, and as BT.601 below."""
+    assumed = BT709 if frame.width >= 1280 or frame.height > 576 else BT601
+    return int(frame.colorspace) if frame.colorspace in LUMA_SHARES else assumed
 
 
 def from_rgb(matrix: int, *, bits: int, full_range: bool) -> np.ndarray:

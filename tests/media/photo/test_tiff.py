@@ -123,3 +123,15 @@ def test_a_conversion_never_drops_pages(auie, tmp_path):
     source = save(tmp_path / "a.tif", np.stack([SCENE, SCENE]))
     status, output = auie("enhance", source, "-o", tmp_path / "b.jpg")
     assert status == 1 and "2 pictures" in output
+
+
+def test_a_compression_that_cannot_be_written_becomes_deflate(
+    enhanced, expected, tmp_path, monkeypatch
+):
+    source = save(tmp_path / "a.tif", SCENE, extratags=TAGS, tile=(32, 32), compression="lzw")
+    codecs = {8: imagecodecs.deflate_encode, 1: None}
+    monkeypatch.setitem(vars(tifffile.TIFF), "COMPRESSORS", codecs)
+    target = enhanced(source)
+    before, after = tags(source)[2], tags(target)[2]
+    assert {code for code in before if before[code] != after[code]} == {259}
+    np.testing.assert_array_equal(tifffile.imread(target), expected)
