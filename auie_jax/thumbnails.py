@@ -10,7 +10,7 @@ import numpy as np
 from auie_jax import grids, guards
 
 SIDE = 64
-LATTICE = 256  # Each pixel of a thumbnail then averages 16 of the image's.
+LATTICE = 512  # With fewer, which pixels it happens to pick can sway a model.
 
 
 class View(NamedTuple):

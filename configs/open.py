@@ -1,7 +1,7 @@
 """The recipe for the shipped `open` model. Its card has the command, the time and the scores.
 
-`open:pretrain` starts from nothing, `open:logos` adds logos, and `open` adds close-ups of good
-photos. None needs real pairs.
+`open:pretrain` starts from nothing, `open:logos` adds logos, and `open` adds more kinds of good
+photo. None needs real pairs.
 """
 
 from ml_collections import ConfigDict
@@ -34,6 +34,7 @@ def get_config(stage: str = "") -> ConfigDict:
         config.train.steps = 2000
     if not stage:
         config.init_from = "runs/open-logos"
-        config.data.sets += ",close_ups"
-        config.data.close_ups.pairs = 3900
+        config.data.sets += ",close_ups,styled"
+        config.data.close_ups.pairs, config.data.styled.pairs = 3900, 5800
+        config.train.steps = 2500
     return config

@@ -57,15 +57,25 @@ def _count(flags: np.ndarray) -> str:
     return f"{flags.sum()} of {len(flags)}"
 
 
+def _numbers(path: Path, row: dict[str, str]) -> tuple[float, ...]:
+    try:
+        patch, x, y = (float(row[column].replace(",", ".")) for column in ("patch", "x", "y"))
+    except ValueError as error:
+        raise UserError(f"{path}, for {row['file']}: {error}") from error
+    if not (0 <= x <= 1 and 0 <= y <= 1):
+        raise UserError(f"{path}, for {row['file']}: x and y are shares of a side, from 0 to 1")
+    return patch, x, y
+
+
 def chart(trial: Trial) -> str:
     if trial.patches is None:
         raise UserError("the chart needs --patches")
     rows = spreadsheets.read_table(trial.patches, ["file", "patch", "x", "y"])
     errors = []
     for name in sorted({row["file"] for row in rows}):
-        own = sorted(
-            (int(r["patch"]), float(r["x"]), float(r["y"])) for r in rows if r["file"] == name
-        )
+        own = sorted(_numbers(trial.patches, row) for row in rows if row["file"] == name)
+        if [patch for patch, *_ in own] != list(range(1, 25)):
+            raise UserError(f"{trial.patches} must give patches 1 to 24 of {name}, once each")
         result = trial.enhance(rgb8.read_rgb(trial.data / "color-check7" / name))
         errors.append(metrics.chart(result, np.array(own)[:, 1:]))
     return f"{np.mean(errors):.1f}"

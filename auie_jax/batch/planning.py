@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -51,6 +52,8 @@ def _prefixes(sources: list[Path]) -> list[Path]:
     names = [Path(path.name) for path in absolute]
     if len(set(map(naming.key, names))) == len(names):
         return names
+    if len({path.drive for path in absolute}) > 1:  # Two cards on Windows share no folder.
+        return [Path(re.sub(r"\W+", "", path.drive), *path.parts[1:]) for path in absolute]
     parent = os.path.commonpath([path.parent for path in absolute])
     return [path.relative_to(parent) for path in absolute]
 

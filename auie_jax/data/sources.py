@@ -214,6 +214,7 @@ SOURCES: dict[str, Callable[[ConfigDict], list[Example]]] = {
     "clean": functools.partial(_views, [None]),
     "simulated": functools.partial(_made, pairs.simulated),
     "close_ups": functools.partial(_made, pairs.close_up),
+    "styled": functools.partial(_made, pairs.styled),
     "finished": functools.partial(_made, pairs.finished),
 }
 

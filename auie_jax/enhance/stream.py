@@ -30,6 +30,10 @@ _AIM = 0.9  # Of that limit, so that a step or two reaches it though results are
 _BLACK, _TYPICAL = 0.03, 0.55
 _WAVER = 0.85  # Footage dims to this share of its recent brightness without being in a fade.
 _LEAST_FADE = 0.02
+_IDENTITY = np.eye(3, grids.TERMS, dtype=np.float32)
+# Until a fade from black ends, nobody knows how bright it will get. So its results are held back by
+# their brightness's lag over this time.
+_RISE_SECONDS, _RISEN = 0.35, 0.995
 
 
 @jax.jit
@@ -57,6 +61,11 @@ def _dimmed(correction: Correction, fade: float) -> Correction:
     return correction._replace(grid=correction.grid * scales, thumbnail=thumbnail)
 
 
+def _presence(grid: np.ndarray) -> float:
+    """From 0, for footage that the model leaves alone and a stream must too, to 1."""
+    return min(float(np.abs(grid).mean()) / _FULL_CORRECTION, 1)
+
+
 def _kept(elapsed: float, seconds: float) -> float:
     """What remains of a weight that decays with the time constant `seconds`."""
     return math.exp(-elapsed / seconds) if seconds else 0.0
@@ -82,6 +91,7 @@ class _Scene:
         self._seconds = seconds
         self._layout: np.ndarray | None = None
         self._brightness = self._full = self._motion = 0.0
+        self._lagging = math.inf  # The brightness of a moment ago, in a fade from black.
 
     def follow(self, sample: np.ndarray, elapsed: float) -> tuple[bool, float]:
         """Whether the frame is a cut, and its share of the scene's full brightness."""
@@ -93,8 +103,19 @@ class _Scene:
         past = 0.0 if is_cut else _kept(elapsed, self._seconds) * (self._full - brightness)
         self._full = brightness + max(past, 0)
         if brightness < _BLACK and self._seconds:
-            self._full = max(self._full, _TYPICAL)
+            self._full, self._lagging = max(self._full, _TYPICAL), brightness
+        elif self._lagging < _RISEN * brightness:
+            self._lagging = brightness + _kept(elapsed, _RISE_SECONDS) * (
+                self._lagging - brightness
+            )
+        else:
+            self._lagging = math.inf
         return is_cut, min(max(brightness / (_WAVER * self._full), _LEAST_FADE), 1)
+
+    @property
+    def risen(self) -> float:
+        """How far a fade from black is let through, from 0 to 1."""
+        return min(self._lagging / self._brightness, 1)
 
     def _is_cut(self, layout: np.ndarray, brightness: float) -> bool:
         if self._layout is None:
@@ -164,7 +185,10 @@ class Stream:
         if not own.dither:  # A fixed map has nothing to steady, and must match its LUT.
             return own
         # A dark frame has few levels to estimate from, and a black one has none.
-        return _dimmed(own._replace(grid=self._steadied(own, elapsed, fade**4)), fade)
+        grid = self._steadied(own, elapsed, fade**4)
+        gain = 1 + (self._scene.risen - 1) * _presence(grid)
+        grid = np.float32(gain) * grid + np.float32(gain - 1) * _IDENTITY
+        return _dimmed(own._replace(grid=grid), fade)
 
     def _steadied(self, own: Correction, elapsed: float, weight: float) -> np.ndarray:
         if self._grid.mean.ndim and not np.array_equal(own.margins, self._margins):
@@ -180,5 +204,5 @@ class Stream:
         # steadied too, in so far as there is a correction at all.
         shift = (self._colour.add(colour, elapsed, weight) - colour).clip(-_MOST_SHIFT, _MOST_SHIFT)
         grid = grid.copy()
-        grid[..., grids.CONSTANT] += shift * min(np.abs(grid).mean() / _FULL_CORRECTION, 1)
+        grid[..., grids.CONSTANT] += shift * _presence(grid)
         return grid

@@ -21,6 +21,7 @@ SETS = (
     "simulated",
     "finished",
     "close_ups",
+    "styled",
 )
 PLACES = ("path", "degraded", "reference", "test_list")  # A set's fields that name files.
 
@@ -51,6 +52,7 @@ def base() -> ConfigDict:
                 "clean": _set(path="", pairs=900, test_fraction=0.0),
                 "simulated": _set(path="", pairs=900, test_fraction=0.0),
                 "close_ups": _set(path="", pairs=900, test_fraction=0.0),
+                "styled": _set(path="", pairs=900, test_fraction=0.0),
                 "finished": _set(path="", pairs=900, test_fraction=0.0),
             },
             "augment": {"size": 256, "min_crop": 1.0, "flip": True, "logos": 0.0},

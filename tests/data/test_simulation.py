@@ -52,7 +52,8 @@ def test_references_have_less_cast_and_more_contrast(shots):
     assert (contrast[:, 1] > contrast[:, 0]).mean() > 0.9
 
 
-def test_a_finished_photo_is_its_own_reference():
+@pytest.mark.parametrize("make", [pairs.finished, pairs.close_up, pairs.styled])
+def test_a_finished_photo_is_its_own_reference(make):
     for seed in range(20):
-        shot, reference = pairs.finished(skimage.data.chelsea(), 32, np.random.default_rng(seed))
-        assert shot.dtype == np.uint8 and shot.std() > 5 and np.array_equal(shot, reference)
+        shot, reference = make(skimage.data.chelsea(), 32, np.random.default_rng(seed))
+        assert shot.dtype == np.uint8 and shot.std() > 2 and np.array_equal(shot, reference)

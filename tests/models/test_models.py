@@ -95,6 +95,7 @@ def test_each_ablation_removes_what_it_names():
         "open:pretrain",
         "open:logos",
         "lsui:finish",
+        "natural:pretrain",
         "finetune",
         *catalogue.SHIPPED,
     ],

@@ -110,3 +110,18 @@ def close_up(photo: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarr
     """A small part of a good photo. Like water, leaves and sky have one hue and low contrast."""
     colours = staging.crop(photo, size, rng, staging.log_uniform(rng, 0.15, 0.45))
     return _own_reference(_graded(colours, rng) if rng.random() < 0.6 else colours, rng)
+
+
+def styled(photo: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+    """A good photo in a strong style: matte, dark or pastel, and toned cool or warm."""
+    colours = _graded(staging.crop(photo, size, rng, rng.uniform(0.25, 0.6)), rng)
+    if rng.random() < 0.25:
+        colours = colours[..., rng.permutation(3)]
+    grey = (colours @ srgb.LUMA)[..., None]
+    # Shadows and highlights get hues of their own. Water takes red from both.
+    shadows, highlights = rng.normal(0, 0.035, (2, 3))
+    colours = colours + (1 - grey) * shadows + grey * highlights
+    black = rng.uniform(0, 0.2) * (rng.random() < 0.5)
+    white = 1 - rng.uniform(0, 0.45) * (rng.random() < 0.4)
+    colours = colours.clip(0, 1) ** staging.log_uniform(rng, 0.6, 1.6)
+    return _own_reference(black + (white - black) * colours, rng)
