@@ -20,6 +20,20 @@ INPUT, CONTROLS_INPUT, OUTPUT = "image", "controls", "enhanced"
 CHECKED_SIZES = ((1, 1), (256, 256), (517, 333), (1080, 1920))
 
 
+def _use_extrema(graph: Any) -> None:
+    """XLA is fastest with a comparison and a choice, and ONNX Runtime with Max and Min."""
+    makers = {node.output[0]: node for node in graph.node}
+    for node in (node for node in graph.node if node.op_type == "Where"):
+        test = makers.get(node.input[0])
+        if test and test.op_type in ("Greater", "Less") and list(test.input) == node.input[1:]:
+            node.op_type = "Max" if test.op_type == "Greater" else "Min"
+            del node.input[0]
+    used = {name for node in graph.node for name in node.input}
+    for node in list(graph.node):
+        if node.op_type in ("Greater", "Less") and node.output[0] not in used:
+            graph.node.remove(node)
+
+
 def _drop_nan_guards(graph: Any) -> None:
     """The converter guards each cast to an integer, slowly, against NaNs that bytes can't make."""
     guards = {node.output[0] for node in graph.node if node.op_type == "IsNaN"}
@@ -83,6 +97,7 @@ def _trace(enhancer: Enhancer) -> Any:
     ]
     names = {"input_names": [INPUT, CONTROLS_INPUT], "output_names": [OUTPUT]}
     model = jax2onnx.to_onnx(enhance, shapes, opset=18, **names)
+    _use_extrema(model.graph)
     _drop_nan_guards(model.graph)
     _make_optional(model.graph, default)
     model.producer_name, model.producer_version = "auie-jax", __version__

@@ -21,8 +21,8 @@ _SEARCH_SIDES = (1600, 800, 3200)
 _RADIUS = 5  # Of the square that is read from a patch, if the patch is large enough.
 _COVERED = 2  # Patches that may be hidden or shaded.
 # How much of the patches' variation the chart's colours must explain. Under water they explain
-# nearly all. With the grid one patch out of place, they explain under half.
-_LEAST_EXPLAINED = 0.85
+# 0.85 or more. With the grid one patch out of place, they explain about half.
+_LEAST_EXPLAINED = 0.7
 
 
 def patch_colours(image: np.ndarray, centres: np.ndarray) -> np.ndarray:
