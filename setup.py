@@ -17,13 +17,18 @@ setup(
     python_requires=">=3.11",
     packages=[*find_packages(include=["auie_jax*"]), "auie_jax.configs"],
     package_dir={"auie_jax.configs": "configs"},
-    package_data={"auie_jax": ["weights/*"], "auie_jax.evaluation": ["*.html"]},
+    package_data={
+        "auie_jax": ["weights/*"],
+        "auie_jax.app": ["static/*"],
+        "auie_jax.evaluation": ["*.html"],
+    },
     entry_points={"console_scripts": ["auie = auie_jax.cli:main"]},
     install_requires=[
         "av>=18,<19",  # 19 drops the option that reads metadata which isn't UTF-8.
         "charset-normalizer>=3.4",
         "clu>=0.0.12",
-        "filelock>=3.13",
+        "filelock>=3.30",
+        "flatbuffers>=24",  # For JAX to store a trace.
         "flax>=0.12",
         "huggingface-hub>=1",
         "imagecodecs>=2025.8",
@@ -44,6 +49,7 @@ setup(
         "safetensors>=0.6",
         "scikit-image>=0.25",
         "scipy>=1.14",
+        "starlette>=0.47",
         "tensorboard>=2.20",
         # The CPU build can't take the GPU's memory from JAX, but exists only for x86-64.
         'tensorflow-cpu>=2.20; platform_machine in "x86_64 AMD64"',
@@ -51,11 +57,12 @@ setup(
         "tensorflow-datasets>=4.9.9",
         "tifffile>=2025.6",
         "tqdm>=4.66",
+        "uvicorn>=0.35",
     ],
     extras_require={
         "heic": [],  # These two are part of the base install.
         "raw": [],
         "onnx": ["jax2onnx>=0.20", "onnxruntime>=1.22"],
-        "dev": ["matplotlib>=3.9", "mypy", "pytest", "ruff", "uv"],
+        "dev": ["matplotlib>=3.9", "mypy", "playwright", "pytest", "ruff", "uv"],
     },
 )

@@ -6,11 +6,12 @@ import sys
 from collections.abc import Sequence
 
 from auie_jax import runtime
-from auie_jax.commands import enhance, evaluate, export, look, train
+from auie_jax.commands import app, enhance, evaluate, export, look, train
 from auie_jax.errors import Failure, UserError
 from auie_jax.version import __version__
 
 COMMANDS = {
+    "app": app,
     "enhance": enhance,
     "look": look,
     "evaluate": evaluate,

@@ -38,6 +38,11 @@ def interpolation(points: jax.Array, cells: int) -> jax.Array:
     return jnp.maximum(1 - jnp.abs(distance), 0)
 
 
+def rows(array: jax.Array, places: jax.Array) -> jax.Array:
+    """`array[places]` without the checks, which keep XLA from working on vectors."""
+    return array.at[places].get(mode="promise_in_bounds", wrap_negative_indices=False)
+
+
 def mixed(down: Any, planes: jax.Array, across: Any) -> jax.Array:
     """(..., rows, columns) through a (new rows, rows) and a (new columns, columns) matrix."""
     return jnp.matmul(down, jnp.matmul(planes, across.T, precision="highest"), precision="highest")

@@ -39,6 +39,10 @@ def _smaller(a: Any, b: Any) -> jax.Array:
     return jnp.where(a < b, a, b)
 
 
+def clipped(value: jax.Array, low: Any, high: Any) -> jax.Array:
+    return _larger(_smaller(value, high), low)
+
+
 def ramp(value: jax.Array, ends: tuple[float, float]) -> jax.Array:
     """0 at the first of `ends` and 1 at the second, which may be the smaller."""
     return jnp.clip((value - ends[0]) / (ends[1] - ends[0]), 0, 1)
@@ -62,7 +66,7 @@ def bounded(planes: Sequence[jax.Array], changes: Sequence[jax.Array]) -> list[j
     for own, change in zip(planes, changes, strict=True):
         up, down = _smaller(1 - LEVEL - own, above_black), _smaller(own - LEVEL, below_white)
         room = _larger(jnp.where(change > 0, up, down), 1e-9)
-        free = _larger(_smaller(change, _KNEE * room), -_KNEE * room)
+        free = clipped(change, -_KNEE * room, _KNEE * room)
         excess, rest = change - free, (1 - _KNEE) * room
         results.append(own + free + excess * rest / (jnp.abs(excess) + rest))
     return results

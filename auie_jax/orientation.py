@@ -21,6 +21,11 @@ def displayed(stored: np.ndarray, orientation: int) -> np.ndarray:
     return (stored.swapaxes(0, 1) if swap else stored)[::down, ::across]
 
 
+def swaps(orientation: int) -> bool:
+    """Whether rows are stored as columns."""
+    return _MOVES[orientation][0]
+
+
 def stored(shown: np.ndarray, orientation: int) -> np.ndarray:
     """The inverse of `displayed`."""
     return displayed(shown, {6: 8, 8: 6}.get(orientation, orientation))

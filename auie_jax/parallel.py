@@ -1,16 +1,39 @@
 """Working on files in threads, with memory that doesn't grow with their number."""
 
-import os
+import contextlib
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+from auie_jax import resources
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-WORKERS = min(_CORES or 1, 8)
+WORKERS = min(resources.cores(), 16)  # More would only wait for Python's lock.
+
+
+class Budget:
+    """Memory that threads share. Work that needs more than all of it runs alone."""
+
+    def __init__(self, total: int) -> None:
+        self._total = self._free = max(total, 1)
+        self._turn, self._freed = threading.Lock(), threading.Condition()
+
+    @contextlib.contextmanager
+    def holding(self, amount: int) -> Iterator[None]:
+        amount = min(amount, self._total)
+        with self._turn, self._freed:  # In turn, or small work could keep large work out.
+            self._freed.wait_for(lambda: self._free >= amount)
+            self._free -= amount
+        try:
+            yield
+        finally:
+            with self._freed:
+                self._free += amount
+                self._freed.notify()
 
 
 def in_order(

@@ -7,11 +7,15 @@ import os
 import platform
 import sys
 import warnings
+from pathlib import Path
 
 import platformdirs
 
+from auie_jax import resources
+
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 _COMPILED_BYTES = 512 << 20
+traces_folder: Path | None = None  # See `traces`.
 
 
 def keep_freed_memory() -> None:
@@ -28,14 +32,17 @@ def prepare(*, training: bool = False) -> None:
 
     Whatever the user has set in the environment stands.
     """
-    settings = {"TF_CPP_MIN_LOG_LEVEL": "3", "TF_ENABLE_ONEDNN_OPTS": "0"}
+    global traces_folder
+    settings = {"NPROC": str(resources.cores())}  # XLA's threads, which know of no CPU quota.
+    settings |= {"TF_CPP_MIN_LOG_LEVEL": "3", "TF_ENABLE_ONEDNN_OPTS": "0"}
     settings["TF_FORCE_GPU_ALLOW_GROWTH"] = "true"  # TensorFlow only reads data.
     if not training:  # Training is faster in one block of most of a GPU's memory, as JAX takes it.
         settings["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     with contextlib.suppress(OSError):  # A read-only home only makes start-up slower.
-        folder = platformdirs.user_cache_path("auie-jax", ensure_exists=True) / "compiled"
+        folder = platformdirs.user_cache_path("auie-jax", ensure_exists=True)
+        traces_folder = None if training else folder / "traced"
         settings |= {
-            "JAX_COMPILATION_CACHE_DIR": str(folder),
+            "JAX_COMPILATION_CACHE_DIR": str(folder / "compiled"),
             "JAX_COMPILATION_CACHE_MAX_SIZE": str(_COMPILED_BYTES),
             "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
         }

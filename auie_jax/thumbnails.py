@@ -1,18 +1,19 @@
 """What a model sees of an image: a small copy of the picture, without margins or empty areas."""
 
-import functools
 from typing import Any, NamedTuple
 
+import cv2
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from auie_jax import grids, guards
+from auie_jax import grids, guards, pixels, traces
 
 SIDE = 64
 LATTICE = 512  # With fewer, which pixels it happens to pick can sway a model.
 
 
+@traces.record
 class View(NamedTuple):
     """`margins` is 3 x 3. The middle of each edge holds that margin's share of the image's side.
 
@@ -23,14 +24,20 @@ class View(NamedTuple):
     margins: jax.Array
 
 
-def sample(image: Any) -> Any:
-    """LATTICE x LATTICE evenly spaced pixels of a NumPy or JAX image, at a cost set by LATTICE."""
+def lattice(side: Any, count: int = LATTICE, xp: Any = np) -> Any:
+    """The places of `count` evenly spaced pixels along a side."""
+    points = xp.asarray((np.arange(count, dtype=np.float32) + 0.5) / count)
+    return (points * side).astype(np.int32)
+
+
+def sample(image: Any, count: int = LATTICE) -> Any:
+    """`count` x `count` pixels of a NumPy or JAX image, at a cost that its size doesn't raise."""
     xp = image.__array_namespace__()
-    points = xp.asarray((np.arange(LATTICE, dtype=np.float32) + 0.5) / LATTICE)
-    rows, columns = ((points * side).astype(np.int32) for side in image.shape[:2])
-    # NumPy's `take` would first copy the whole of a view, such as a crop or BGR reversed.
-    band = image[rows] if xp is np else xp.take(image, rows, axis=0)
-    return xp.take(band, columns, axis=1)
+    # OpenCV picks the same pixels three times as fast, but would first copy the whole of a view.
+    if xp is np and image.dtype in (np.uint8, np.uint16) and image[0].flags.c_contiguous:
+        return cv2.resize(image, (count, count), interpolation=cv2.INTER_NEAREST_EXACT)
+    rows, columns = (lattice(side, count, xp) for side in image.shape[:2])
+    return xp.take(image[rows] if xp is np else xp.take(image, rows, axis=0), columns, axis=1)
 
 
 def inside(points: jax.Array, margins: jax.Array) -> jax.Array:
@@ -46,21 +53,36 @@ def _margins(counts: jax.Array) -> jax.Array:
     return jnp.where(counts.max() > 0, ends, 0)
 
 
-def _averaging(margins: jax.Array, lines: int, side: int) -> jax.Array:
-    """The (side, lines) matrix that averages the lines between two margins by area."""
-    edges = side * inside(jnp.arange(lines + 1, dtype=jnp.float32) / lines, margins)
+def _covered(margins: jax.Array, places: Any, lines: int, side: int) -> jax.Array:
+    """How much of each of `side` new lines, between two margins, the old lines at `places` fill."""
+    first, last = (side * inside((places + end) / lines, margins) for end in (0, 1))
     start = jnp.arange(side, dtype=jnp.float32)[:, None]
-    return jnp.maximum(jnp.minimum(edges[1:], start + 1) - jnp.maximum(edges[:-1], start), 0)
+    return jnp.maximum(jnp.minimum(last, start + 1) - jnp.maximum(first, start), 0)
 
 
-@functools.partial(jax.jit, static_argnums=1)
+def _averaged_rows(planes: list[jax.Array], margins: jax.Array, side: int) -> jax.Array:
+    """A new row has only a few old ones in it, which are faster to add than a matrix product."""
+    lines = len(planes[0])
+    tops = lines * (margins[0] + (1 - margins.sum()) * jnp.arange(side, dtype=jnp.float32) / side)
+    places = jnp.floor(tops)[:, None] + jnp.arange(-(-lines // side) + 1, dtype=jnp.float32)
+    shares = _covered(margins, places, lines, side).T
+    rows = jnp.minimum(places, lines - 1).astype(jnp.int32).T
+    taps = [(shares[k][:, None], rows[k]) for k in range(len(rows))]
+    return jnp.stack([sum(share * grids.rows(plane, at) for share, at in taps) for plane in planes])
+
+
+@traces.jit(static=(1,))
 def view(image: jax.Array, side: int) -> View:
-    """Of a square image in [0, 1]. Empty pixels take the colours that are nearest to them."""
-    planes = [image[..., c] for c in range(3)]
+    """Of a square image, in any type. Empty pixels take the colours that are nearest to them."""
+    lines, planes = (
+        len(image),
+        [guards.clipped(pixels.to_unit(image[..., c]), 0, 1) for c in range(3)],
+    )
     held = jnp.where(guards.is_empty(planes), 0.0, 1.0)
     vertical, horizontal = _margins(held.sum(1)), _margins(held.sum(0))
-    down, across = (_averaging(margins, len(image), side) for margins in (vertical, horizontal))
-    sums = grids.mixed(down, jnp.stack([*(held * plane for plane in planes), held]), across)
+    across = _covered(horizontal, jnp.arange(lines, dtype=jnp.float32), lines, side)
+    rows = _averaged_rows([*(held * plane for plane in planes), held], vertical, side)
+    sums = jnp.matmul(rows, across.T, precision="highest")
     # The tails are heavy, so that the middle of a large empty area gets a colour too.
     nearness = (1 / (1 + np.subtract.outer(*[np.arange(side)] * 2) ** 2.0) ** 1.5).astype("f")
     spread = grids.mixed(nearness, sums, nearness)

@@ -11,12 +11,13 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from auie_jax import grids, guards, orientation, thumbnails
+from auie_jax import grids, guards, orientation, thumbnails, traces
 from auie_jax.grids import CONSTANT, DETAIL, SQUARE
 
 NO_MARGINS = np.zeros((3, 3), np.float32)
 
 
+@traces.record
 class Correction(NamedTuple):
     """What to do to one image.
 
@@ -38,6 +39,7 @@ class Correction(NamedTuple):
         return Correction(grid, thumbnail, margins, self.dither)
 
 
+@traces.record
 class Fields(NamedTuple):
     """A correction as planes of cells to interpolate, (planes, rows, columns).
 

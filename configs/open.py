@@ -1,7 +1,7 @@
 """The recipe for the shipped `open` model. Its card has the command, the time and the scores.
 
-`open:pretrain` starts from nothing, `open:logos` adds logos, and `open` adds more kinds of good
-photo. None needs real pairs.
+`open:pretrain` starts from nothing, `open:logos` adds logos, `open:styled` adds more kinds of good
+photo, and `open` adds lamp-lit mud and yellow water. None needs real pairs.
 """
 
 from ml_collections import ConfigDict
@@ -11,8 +11,8 @@ from auie_jax.training.config import load
 
 
 def get_config(stage: str = "") -> ConfigDict:
-    if stage not in ("pretrain", "logos", ""):
-        raise errors.unknown("stage", stage, ["pretrain", "logos"])
+    if stage not in ("pretrain", "logos", "styled", ""):
+        raise errors.unknown("stage", stage, ["pretrain", "logos", "styled"])
     config = load("lsui")
     config.data.sets = "simulated,finished,fused"
     config.data.size = 128
@@ -32,9 +32,17 @@ def get_config(stage: str = "") -> ConfigDict:
         config.augment.logos = 0.3
         config.optimizer.learning_rate = 8e-4
         config.train.steps = 2000
-    if not stage:
+    if stage in ("styled", ""):
         config.init_from = "runs/open-logos"
         config.data.sets += ",close_ups,styled"
         config.data.close_ups.pairs, config.data.styled.pairs = 3900, 5800
         config.train.steps = 2500
+    if not stage:
+        config.init_from = "runs/open-styled"
+        config.data.sets += ",harsh"
+        config.data.harsh.pairs = 4800
+        config.data.finished.repeats = config.data.fused.repeats = 2
+        weights.restless = 0.2
+        config.optimizer.learning_rate, config.optimizer.weight_decay = 1.2e-3, 0.15
+        config.train.steps = 9000
     return config

@@ -9,9 +9,10 @@ import auie_jax
 PACKAGE = Path(auie_jax.__file__).parent
 # From the top down. A module imports only from its own folder, or from a later layer.
 LAYERS = [
-    ["main"],
+    ["main", "__main__"],
     ["cli"],
     ["commands"],
+    ["app"],
     ["training", "evaluation", "batch"],
     ["__init__"],
     ["enhance", "losses", "data"],

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import tqdm
 
-from auie_jax import gamut, orientation, thumbnails
+from auie_jax import orientation, thumbnails
 from auie_jax.batch.planning import Job
 from auie_jax.batch.settings import Result, Settings
 from auie_jax.enhance import hdr
@@ -28,19 +28,19 @@ class _Track:
     viewer: hdr.Viewer | None = None
     is_untouched: bool = True
 
-    def _sample(self, picture: Picture) -> np.ndarray:
+    def _sample(self, picture: Picture, count: int) -> np.ndarray:
         """An upright SDR copy with just the pixels that a model looks at."""
-        coded = cv2.merge([thumbnails.sample(plane) for plane in picture.planes]).astype(np.float32)
-        rgb = cv2.transform(coded, np.linalg.inv(picture.coding)[:3]).clip(0, 1)
+        coded = cv2.merge([thumbnails.sample(plane, count) for plane in picture.planes])
+        rgb = cv2.transform(coded.astype(np.float32), np.linalg.inv(picture.coding)[:3]).clip(0, 1)
         if picture.alpha is not None:
-            rgb[thumbnails.sample(picture.alpha) == 0] = 0
-        if picture.curve in gamut.HDR_CURVES:
-            self.viewer = self.viewer or hdr.Viewer(hdr.Signal(picture.curve, picture.primaries))
+            rgb[thumbnails.sample(picture.alpha, count) == 0] = 0
+        self.viewer = self.viewer or hdr.viewer_for(picture.curve, picture.primaries)
+        if self.viewer:
             rgb = self.viewer(rgb)
         return orientation.displayed(rgb, picture.orientation)
 
     def __call__(self, picture: Picture) -> None:
-        upright = self.stream.correction(self._sample(picture), picture.seconds)
+        upright = self.stream.correction(functools.partial(self._sample, picture), picture.seconds)
         if not upright.grid.any():
             return
         self.is_untouched, correction = False, upright.stored(picture.orientation)
@@ -56,19 +56,26 @@ def _new_track(enhancer: Enhancer, tracks: list[_Track]) -> _Track:
     return tracks[-1]
 
 
-def _advance(progress: tqdm.tqdm, count: int, total: int) -> None:
-    progress.total = total or None
-    progress.update(count)
+@dataclasses.dataclass
+class _Progress:
+    bar: tqdm.tqdm
+    settings: Settings
+    job: Job
+    done: int = 0
+
+    def __call__(self, count: int, total: int) -> None:
+        self.bar.total, self.done = total or None, self.done + count
+        self.bar.update(count)
+        if count:
+            self.settings.report({"source": str(self.job.source), "frames": self.done, "of": total})
 
 
 def write(enhancer: Enhancer, settings: Settings, job: Job, partial: Path) -> Result:
-    target, tracks = (
-        Target(partial, job.format, job.target.suffix, settings.encoding),
-        list[_Track](),
-    )
+    target = Target(partial, job.format, job.target.suffix, settings.encoding)
+    tracks: list[_Track] = []
     new_track = functools.partial(_new_track, enhancer, tracks)
-    with tqdm.tqdm(desc=job.source.name, unit="frame", leave=False, disable=None) as progress:
-        notes = transcode(job.source, target, new_track, functools.partial(_advance, progress))
+    with tqdm.tqdm(desc=job.source.name, unit="frame", leave=False, disable=None) as bar:
+        notes = transcode(job.source, target, new_track, _Progress(bar, settings, job))
     is_same_kind = not (job.is_conversion or settings.encoding.encoder)
     if is_same_kind and all(track.is_untouched for track in tracks):
         shutil.copyfile(job.source, partial)

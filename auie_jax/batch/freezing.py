@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from auie_jax import gamut, orientation, parallel, pixels, subsets
-from auie_jax.batch.photo_step import working
-from auie_jax.enhance import hdr, looks
+from auie_jax import parallel, pixels, subsets
+from auie_jax.batch.working import shot_of, working
+from auie_jax.enhance import looks
 from auie_jax.enhance.enhancer import Enhancer
 from auie_jax.enhance.model import Shot
 from auie_jax.errors import UserError
@@ -39,8 +39,14 @@ class _Seen(NamedTuple):
     spot: np.ndarray | None
 
 
-def _shots(path: Path, seconds: float | None) -> Iterator[Shot]:
-    kind = formats.identify(path)
+def _shots(path: Path, request: Request) -> Iterator[Shot]:
+    kind, seconds = formats.identify(path), request.seconds
+    if kind and kind.decoder == "tiff" and not (request.chart or request.grey):
+        from auie_jax.batch import mosaic_step
+
+        if sample := mosaic_step.sample_of(path):
+            yield working(sample).shot
+            return
     if kind is None or kind.decoder != "video":
         yield working(reading.read_photo(path)).shot
         return
@@ -49,17 +55,7 @@ def _shots(path: Path, seconds: float | None) -> Iterator[Shot]:
     for still in (
         stills.spread(path, _FRAMES_A_CLIP) if seconds is None else [stills.at(path, seconds)]
     ):
-        is_hdr = still.curve in gamut.HDR_CURVES
-        viewer = hdr.Viewer(hdr.Signal(still.curve, still.primaries)) if is_hdr else None
-        yield Shot(still.rgb, still.orientation, viewer=viewer)
-
-
-def _upright(shot: Shot) -> np.ndarray:
-    """The whole picture, as 8-bit SDR."""
-    rgb = shot.viewer(pixels.to_unit(shot.rgb)) if shot.viewer else shot.rgb
-    return np.ascontiguousarray(
-        orientation.displayed(pixels.converted(rgb, np.uint8), shot.orientation)
-    )
+        yield shot_of(still)
 
 
 def _patches(enhancer: Enhancer, image: np.ndarray) -> np.ndarray | None:
@@ -81,10 +77,10 @@ def _spot(image: np.ndarray, column: int, row: int) -> np.ndarray:
 
 def _look_at(enhancer: Enhancer, request: Request, path: Path) -> list[_Seen]:
     seen = []
-    for shot in _shots(path, request.seconds):
+    for shot in _shots(path, request):
         sample = Shot(np.ascontiguousarray(shot.sample()))
-        patches = _patches(enhancer, _upright(shot)) if request.chart else None
-        seen.append(_Seen(sample, patches, request.grey and _spot(_upright(shot), *request.grey)))
+        patches = _patches(enhancer, shot.shown()) if request.chart else None
+        seen.append(_Seen(sample, patches, request.grey and _spot(shot.shown(), *request.grey)))
     return seen
 
 
@@ -131,7 +127,7 @@ def freeze(
     seen, problems = _gathered(enhancer, paths, request)
     if not seen and len(problems) < len(paths) and request.chart:
         raise UserError(
-            "no 24-patch ColorChecker was found with its patches in place, so nothing was written"
+            "no 24-patch ColorChecker was found with its patches in place"
         )
     if not seen:
         raise UserError(problems[0] if problems else "the clip has no frames")

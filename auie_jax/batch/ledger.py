@@ -5,11 +5,16 @@ its final name, and counts only while a file of that name has that content. So a
 leaves nothing that passes for done.
 """
 
+import contextlib
 import json
 import re
 import threading
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
+from typing import IO, Any
+
+import filelock
 
 from auie_jax.media.formats import RAW_SUFFIXES
 
@@ -36,6 +41,22 @@ def stamp(path: Path) -> str:
     return f"{size}-{checksum:08x}"
 
 
+@contextlib.contextmanager
+def _locked(folder: Path, mode: str) -> Iterator[IO[Any]]:
+    """A folder's ledger, to one process at a time: on NFS, two appends can land in one place."""
+    with (folder / NAME).open(mode) as file:
+        with contextlib.suppress(OSError):  # File systems without locks append atomically.
+            filelock.lock_descriptor(file.fileno())
+        yield file
+
+
+def _lines(folder: Path) -> list[bytes]:
+    if not (folder / NAME).is_file():
+        return []
+    with _locked(folder, "rb") as file:
+        return list(file)
+
+
 class Ledger:
     """Reads each folder's file once."""
 
@@ -46,9 +67,7 @@ class Ledger:
     def _entries(self, folder: Path) -> dict[str, list[tuple[str, str]]]:
         if folder not in self._folders:
             entries: dict[str, list[tuple[str, str]]] = {}
-            for line in (
-                (folder / NAME).read_bytes().split(b"\n") if (folder / NAME).is_file() else ()
-            ):
+            for line in _lines(folder):
                 try:
                     entry = json.loads(line)
                     entries.setdefault(entry["name"], []).append((entry["stamp"], entry["recipe"]))
@@ -77,5 +96,5 @@ class Ledger:
             "stamp": stamp(partial),
             "recipe": recipe,
         }
-        with self._lock, (path.parent / NAME).open("a", encoding="ascii") as file:
-            file.write("\n" + json.dumps(entry))
+        with self._lock, _locked(path.parent, "ab") as file:
+            file.write(b"\n" + json.dumps(entry).encode())

@@ -1,5 +1,6 @@
 """Deciding which files to enhance, and where each one goes."""
 
+import contextlib
 import dataclasses
 import functools
 import os
@@ -9,13 +10,24 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from auie_jax.batch import naming
+from auie_jax.batch import edits, naming
 from auie_jax.batch.ledger import Ledger
 from auie_jax.batch.sidecars import Sidecars, is_sidecar
+from auie_jax.enhance.look_file import Look
 from auie_jax.errors import UserError
 from auie_jax.media import folders, formats
 
 _PREVIEWS = (".lrf", ".lrv", ".thm")  # Action cameras' own small copies of their clips.
+
+
+class Shard(NamedTuple):
+    """One of `among` equal parts of a plan, numbered from 1."""
+
+    number: int = 1
+    among: int = 1
+
+
+WHOLE = Shard()
 
 
 class Job(NamedTuple):
@@ -29,10 +41,16 @@ class Job(NamedTuple):
 
 @dataclasses.dataclass
 class Plan:
-    """`passed_over` counts files by the reason. `originals` are known by `identity`."""
+    """`passed_over` counts files by the reason. `originals` are known by `identity`.
 
+    `all_jobs` has the other shards' too, which `--consistent` looks at. `looks` are for the sources
+    that have one of their own.
+    """
+
+    all_jobs: list[Job] = dataclasses.field(default_factory=list)
     jobs: list[Job] = dataclasses.field(default_factory=list)
     sidecars: dict[Path, dict[Path, Path]] = dataclasses.field(default_factory=dict)
+    looks: dict[Path, Look] = dataclasses.field(default_factory=dict)
     problems: list[tuple[Path, str]] = dataclasses.field(default_factory=list)
     passed_over: Counter[str] = dataclasses.field(default_factory=Counter)
     originals: set[tuple[int, int]] = dataclasses.field(default_factory=set)
@@ -139,7 +157,14 @@ def _check_present(sources: Sequence[Path]) -> None:
         raise UserError(f"{missing[0]}: no such file or folder")
 
 
-def make_plan(given: Sequence[Path], out: Path, ledger: Ledger) -> Plan:
+def _share(wanted: list[Job], shard: Shard) -> set[Path]:
+    """The shard's sources. Those that compete for a name stay together."""
+    names = sorted({naming.key(job.target) for job in wanted})
+    ours = set(names[shard.number - 1 :: shard.among])
+    return {job.source for job in wanted if naming.key(job.target) in ours}
+
+
+def make_plan(given: Sequence[Path], out: Path, ledger: Ledger, shard: Shard = WHOLE) -> Plan:
     _check_present(given)
     sources = list({source.resolve(): source for source in given}.values())
     if out.exists() and any(out.samefile(source) for source in sources):
@@ -160,6 +185,7 @@ def make_plan(given: Sequence[Path], out: Path, ledger: Ledger) -> Plan:
         sidecars += _add_source(plan, source, out, prefix, ledger)
     if not (plan.jobs or plan.problems):
         raise UserError(f"no photos or videos in {', '.join(map(str, sources))}")
+    ours = _share(plan.jobs, shard)
     if named:
         plan.jobs = [_as_named(job, out) for job in plan.jobs]
     else:
@@ -167,7 +193,34 @@ def make_plan(given: Sequence[Path], out: Path, ledger: Ledger) -> Plan:
         names = naming.distinct({source: job.target for source, job in jobs.items()}, ledger)
         plan.jobs = sorted(job._replace(target=names[source]) for source, job in jobs.items())
     _add_sidecars(plan, sidecars, sources)
+    plan.all_jobs, plan.jobs = plan.jobs, [job for job in plan.jobs if job.source in ours]
+    if shard.number > 1:  # So that the shards' counts add up.
+        plan.problems, plan.passed_over = [], Counter()
     return plan
+
+
+def follow(plan: Plan, folder: Path, wanted: edits.Edits) -> None:
+    """Gives the folder's files their own looks, and drops those that are left out."""
+    found = {}
+    for path in [*(job.source for job in plan.jobs), *(path for path, _ in plan.problems)]:
+        with contextlib.suppress(KeyError, OSError):
+            found[path] = wanted[edits.key_of(folder, path)]
+    left = {path for path, edit in found.items() if edit.left_out}
+    plan.looks = {path: edit.look for path, edit in found.items()}
+    plan.jobs = [job for job in plan.jobs if job.source not in left]
+    plan.problems = [problem for problem in plan.problems if problem[0] not in left]
+    plan.passed_over += Counter({"left out": len(left)})
+
+
+def listing(folder: Path, *, most: int) -> list[Path]:
+    """The files that a plan for `folder` would take or fail on. It opens as few as it can."""
+    plan, ledger, found = Plan(), Ledger(), {False: list[Path](), True: list[Path]()}
+    for path in folders.walk(folder, functools.partial(_note, plan), most=most):
+        with contextlib.suppress(OSError):
+            is_named = formats.looks_like_media(path) and path.is_file()
+            if is_named or (not is_sidecar(path) and _job(plan, path, path, False)):
+                found[bool(ledger.recipes(path))].append(path)
+    return found[False] or found[True]
 
 
 def media_in(sources: Sequence[Path]) -> list[Job]:

@@ -1,8 +1,12 @@
 """What a batch asks of a step, apart from the model and its controls, and what it gets back."""
 
 import dataclasses
+from collections.abc import Callable
+from typing import Any
 
 from auie_jax.media.video.encoding import Encoding
+
+Event = dict[str, Any]  # A line of `auie enhance --json`.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -12,6 +16,8 @@ class Settings:
     consistent: bool
     encoding: Encoding
     overwrite: bool
+    update: bool
+    report: Callable[[Event], None]
 
 
 @dataclasses.dataclass(frozen=True)

@@ -8,6 +8,7 @@ import functools
 import os
 import shutil
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Generator
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -20,6 +21,7 @@ from auie_jax.batch.ledger import Ledger, stamp
 from auie_jax.batch.planning import Job, Plan, identity
 from auie_jax.batch.settings import Result, Settings
 from auie_jax.batch.tally import Tally
+from auie_jax.enhance import loading
 from auie_jax.enhance.enhancer import Enhancer
 from auie_jax.errors import Failure, UserError
 from auie_jax.media import formats
@@ -41,10 +43,6 @@ class Step(NamedTuple):
     enhancer: Enhancer
     details: object
 
-    def recipe(self, source: Path) -> str:
-        model, controls = self.enhancer.model, self.enhancer.controls
-        return f"{stamp(source)} {model.digest} {controls} {self.details}"
-
 
 def _is_done(batch: Batch, target: Path, recipe: str) -> bool:
     """Raises if a file that must not be replaced is in the way."""
@@ -56,6 +54,8 @@ def _is_done(batch: Batch, target: Path, recipe: str) -> bool:
         return False
     if recipe in batch.ledger.recipes(target):
         return True
+    if batch.settings.update and recipe.partition(" ")[0] in batch.ledger.sources(target):
+        return False
     cause = "wasn't made from this file with these settings"
     raise UserError(f"{target} exists, and {cause}. --overwrite replaces it")
 
@@ -75,8 +75,11 @@ def _make(
 
 
 def _work(batch: Batch, step: Step, job: Job) -> Result | None:
-    write = functools.partial(step.write, step.enhancer, batch.settings, job)
-    return _make(batch, job.source, job.target, step.recipe(job.source), write)
+    look = batch.plan.looks.get(job.source)
+    enhancer = loading.enhancer_of(look) if look else step.enhancer
+    recipe = f"{stamp(job.source)} {enhancer.model.digest} {enhancer.controls} {step.details}"
+    write = functools.partial(step.write, enhancer, batch.settings, job)
+    return _make(batch, job.source, job.target, recipe, write)
 
 
 def _copy_sidecars(batch: Batch, job: Job, tally: Tally) -> None:
@@ -106,7 +109,7 @@ def _outcomes(
     """Each job, with a call that waits for its outcome or raises its error."""
     settings, jobs = batch.settings, batch.plan.jobs
     if stills := [job for job in jobs if not formats.is_video(job.format)]:
-        sources = [job.source for job in stills]
+        sources = [job.source for job in batch.plan.all_jobs if not formats.is_video(job.format)]
         shared = freezing.consistent(enhancer, sources) if settings.consistent else enhancer
         step = Step(photo_step.write, shared, (settings.quality, settings.compare))
         for job, future in parallel.in_order(functools.partial(_work, batch, step), stills):
@@ -128,22 +131,40 @@ def _describe(error: Exception) -> str:
 
 def _count(batch: Batch, job: Job, result: Result | None, tally: Tally) -> None:
     _copy_sidecars(batch, job, tally)
-    if result is None:
-        tally.skipped += 1
-        return
-    tally.untouched += result.is_untouched
-    tally.corrected += not result.is_untouched
-    tally.notes += [(job.source, note) for note in result.notes]
+    outcome = "skipped" if result is None else "untouched" if result.is_untouched else "corrected"
+    notes = result.notes if result else []
+    setattr(tally, outcome, getattr(tally, outcome) + 1)
+    tally.notes += [(job.source, note) for note in notes]
+    batch.settings.report({"source": str(job.source), "outcome": outcome, "notes": notes})
+
+
+def _fail(batch: Batch, source: Path, cause: str, tally: Tally) -> None:
+    tally.failures.append((source, cause))
+    tqdm.tqdm.write(f"{source}: {cause}", file=sys.stderr)
+    batch.settings.report({"source": str(source), "outcome": "failed", "notes": [cause]})
+
+
+def _announce(batch: Batch) -> None:
+    jobs = [
+        {"source": str(source), "target": str(target), "clip": formats.is_video(format)}
+        for source, target, format, _ in batch.plan.jobs
+    ]
+    batch.settings.report({"plan": jobs})
 
 
 def run(batch: Batch, enhancer: Enhancer) -> Tally:
     """Raises `Failure` if the disk fills up, since every later file would fail too."""
     plan = batch.plan
-    for folder in {job.target.parent for job in plan.jobs}:
-        files.remove_abandoned(folder)
+    names = defaultdict(list)
+    for job in plan.jobs:
+        for target in (job.target, *plan.sidecars[job.source].values()):
+            names[target.parent].append(target.name)
+    for folder, inside in names.items():
+        files.remove_abandoned(folder, inside)
+    tally = Tally(plan.passed_over)
+    _announce(batch)
     for path, cause in plan.problems:
-        print(f"{path}: {cause}", file=sys.stderr)
-    tally = Tally(plan.passed_over, failures=list(plan.problems))
+        _fail(batch, path, cause, tally)
     with (
         contextlib.closing(_outcomes(batch, enhancer)) as outcomes,
         tqdm.tqdm(
@@ -159,6 +180,5 @@ def run(batch: Batch, enhancer: Enhancer) -> Tally:
                     raise Failure(
                         f"the disk is full, so {job.target} wasn't written. {advice}"
                     ) from error
-                tally.failures.append((job.source, _describe(error)))
-                progress.write(f"{job.source}: {_describe(error)}", file=sys.stderr)
+                _fail(batch, job.source, _describe(error), tally)
     return tally

@@ -213,6 +213,7 @@ SOURCES: dict[str, Callable[[ConfigDict], list[Example]]] = {
     "folders": _folders,
     "clean": functools.partial(_views, [None]),
     "simulated": functools.partial(_made, pairs.simulated),
+    "harsh": functools.partial(_made, pairs.harsh),
     "close_ups": functools.partial(_made, pairs.close_up),
     "styled": functools.partial(_made, pairs.styled),
     "finished": functools.partial(_made, pairs.finished),

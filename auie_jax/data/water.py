@@ -29,11 +29,14 @@ def _bytes(values: np.ndarray) -> np.ndarray:
     return np.rint(np.clip(values, 0, 1) * 255).astype(np.uint8)
 
 
-def submerge(clean: np.ndarray, water: Water, rng: np.random.Generator) -> np.ndarray:
-    """`clean` as seen through `water`, at a random depth and a smoothly varying distance."""
+def submerge(
+    clean: np.ndarray, water: Water, rng: np.random.Generator, distance: np.ndarray | None = None
+) -> np.ndarray:
+    """`clean` as seen through `water`, at a random depth. `distance` is H x W x 1, in metres."""
     height, width, _ = clean.shape
-    relief = cv2.resize(rng.uniform(0.8, 1.2, (3, 3)), (width, height))
-    distance = rng.uniform(1.5, 4.0) * relief[..., None]
+    if distance is None:
+        relief = cv2.resize(rng.uniform(0.8, 1.2, (3, 3)), (width, height))
+        distance = rng.uniform(1.5, 4.0) * relief[..., None]
     attenuation = np.multiply(water.attenuation, rng.uniform(0.85, 1.15, 3))
     veil = np.multiply(water.veil, rng.uniform(0.85, 1.15, 3))
     depth = rng.uniform(0, 2.5)

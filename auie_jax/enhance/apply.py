@@ -1,7 +1,8 @@
-"""Applying a correction to an image of any size, in blocks of one compiled shape."""
+"""Applying a correction to an image of any size, in blocks of two compiled shapes."""
 
 import functools
 import itertools
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -10,14 +11,25 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from auie_jax import grids, guards, pixels, transform
+from auie_jax import grids, guards, pixels, traces, transform
 from auie_jax.enhance import hdr
 from auie_jax.transform import Correction, Fields
 
 BLOCK_ROWS, BLOCK_COLUMNS = 360, 640  # Tiles 720p, 1080p and 4K exactly.
+_LOW_ROWS = 120  # For what is left at the bottom, which in a small frame is much of it.
 Window = tuple[slice, slice]
 
 
+class Place(NamedTuple):
+    """Where some pixels start in an image, and that image's size."""
+
+    top: int
+    left: int
+    height: int
+    width: int
+
+
+@traces.record
 class _Column(NamedTuple):
     """What a column of blocks shares.
 
@@ -35,10 +47,10 @@ class _Column(NamedTuple):
     height: jax.Array
 
 
-_fields = jax.jit(transform.fields)
+_fields = traces.jit()(transform.fields)
 
 
-@jax.jit
+@traces.jit()
 def _column(fields: Fields, margins: Any, dither: Any, left: int, size: Any) -> _Column:
     points = transform.column_points(margins, BLOCK_COLUMNS, start=left, length=size[1])
 
@@ -46,40 +58,42 @@ def _column(fields: Fields, margins: Any, dither: Any, left: int, size: Any) -> 
         across = grids.interpolation(points, cells.shape[2]).T
         return jnp.matmul(cells.swapaxes(0, 1), across, precision="highest")
 
-    steps = (jnp.diff(cells, axis=1, append=cells[:, -1:]) for cells in fields)
-    wide = Fields(*map(widened, fields)), Fields(*map(widened, steps))
-    return _Column(*wide, margins, dither, jnp.asarray(left), size[0])
+    starts = Fields(*map(widened, fields))
+    steps = Fields(*(jnp.concatenate([rows[1:], rows[-1:]]) - rows for rows in starts))
+    return _Column(starts, steps, margins, dither, jnp.asarray(left), size[0])
 
 
 def _corrected(column: _Column, top: int, planes: Any, step: Any) -> list[jax.Array]:
     """Interpolates rows inside the per-pixel expression, so that no weight reaches memory."""
-    points = transform.row_points(column.margins, BLOCK_ROWS, start=top, length=column.height)
+    count = len(planes[0])
+    points = transform.row_points(column.margins, count, start=top, length=column.height)
 
     def at_pixels(starts: jax.Array, steps: jax.Array) -> list[jax.Array]:
         position = grids.cell_positions(points, len(starts))
         index = position.astype(jnp.int32)
-
-        def rows(cells: jax.Array) -> jax.Array:
-            return cells.at[index].get(mode="promise_in_bounds", wrap_negative_indices=False)
-
         share = (position - index)[:, None]
-        return [rows(starts[:, k]) + share * rows(steps[:, k]) for k in range(starts.shape[1])]
+        pairs = ((starts[:, k], steps[:, k]) for k in range(starts.shape[1]))
+        return [grids.rows(start, index) + share * grids.rows(step, index) for start, step in pairs]
 
-    pattern = guards.dither(top + jnp.arange(BLOCK_ROWS), column.left + jnp.arange(BLOCK_COLUMNS))
+    pattern = guards.dither(top + jnp.arange(count), column.left + jnp.arange(BLOCK_COLUMNS))
     fields = Fields(*map(at_pixels, column.starts, column.steps))
     return transform.corrected(fields, planes, step * column.dither * pattern)
 
 
-@jax.jit
+def _packed(planes: Sequence[jax.Array], bits: int) -> jax.Array:
+    """A pixel in one word. With one output, XLA works the channels out together."""
+    first, second, third = ((plane + 0.5).astype(jnp.int32) for plane in planes)
+    return first | second << bits | third << 2 * bits
+
+
+@traces.jit()
 def _packed_block(column: _Column, top: int, block: jax.Array) -> jax.Array:
-    """8-bit pixels, each in one word. With one output, XLA works the channels out together."""
+    """8-bit RGB, each pixel in one word."""
     planes = [((block >> shift) & 255).astype(jnp.float32) * guards.LEVEL for shift in (0, 8, 16)]
-    results = _corrected(column, top, planes, guards.LEVEL)
-    red, green, blue = ((plane * 255 + 0.5).astype(jnp.int32) for plane in results)
-    return red | green << 8 | blue << 16
+    return _packed([255 * plane for plane in _corrected(column, top, planes, guards.LEVEL)], 8)
 
 
-@jax.jit
+@traces.jit()
 def _planar_block(column: _Column, top: int, block: Any) -> list[jax.Array]:
     """Deeper pixels, whose levels are too close to need dither. Floats may lie outside [0, 1]."""
     results = _corrected(column, top, [pixels.to_unit(plane) for plane in block], 0.0)
@@ -94,14 +108,26 @@ def _through(matrix: jax.Array, planes: Any) -> list[jax.Array]:
     return [row[0] * x[0] + row[1] * x[1] + row[2] * x[2] + row[3] for row in matrix[:3]]
 
 
-@jax.jit
-def _decoded_block(column: _Column, top: int, block: Any, decoding: jax.Array) -> list[jax.Array]:
-    return _corrected(column, top, _through(decoding, block), decoding[0, 0])
+def _coded(encoding: jax.Array, planes: Any, bits: int) -> list[jax.Array]:
+    return [guards.clipped(plane, 0, 2**bits - 1) for plane in _through(encoding, planes)]
 
 
-@functools.partial(jax.jit, static_argnames=("peak", "dtype"))
-def _coded(matrix: jax.Array, planes: Any, *, peak: int, dtype: Any) -> list[jax.Array]:
-    return [(plane + 0.5).clip(0, peak).astype(dtype) for plane in _through(matrix, planes)]
+@traces.jit(static=(0,))
+def _video_block(bits: int, column: _Column, top: int, block: Any, coding: jax.Array) -> jax.Array:
+    """`coding` is the matrix from RGB, and then its inverse."""
+    rgb = _corrected(column, top, _through(coding[1], block), coding[1, 0, 0])
+    return _packed(_coded(coding[0], rgb, bits), bits)
+
+
+@traces.jit(static=(0,))
+def _unpacked(bits: int, words: jax.Array) -> list[jax.Array]:
+    dtype = np.uint8 if bits == 8 else np.uint16
+    return [((words >> bits * place) & (2**bits - 1)).astype(dtype) for place in range(3)]
+
+
+@functools.partial(jax.jit, static_argnums=(0, 1))
+def _hdr_coded(bits: int, dtype: Any, planes: Any, encoding: jax.Array) -> list[jax.Array]:
+    return [(plane + 0.5).astype(dtype) for plane in _coded(encoding, planes, bits)]
 
 
 @functools.partial(jax.jit, static_argnums=0)
@@ -119,26 +145,40 @@ def _hdr_result(signal: hdr.Signal, white: float, nits: Any, before: Any, after:
 
 def _blocks(
     correction: Correction,
-    size: tuple[int, ...],
-    start: Callable[[_Column, Window, int], Any],
+    shape: tuple[int, ...],
+    place: Place | None,
+    buffers: np.ndarray,
+    start: Callable[[_Column, int, Window, np.ndarray], Any],
 ) -> Iterator[tuple[Window, Any]]:
-    """Each window of an image, with what `start(column, window, buffer)` began for it.
+    """Each window of some pixels, with what `start(column, top, window, buffer)` began for it.
 
-    While XLA works on one block, this thread hands over the one before and fills the next, so
-    `buffer` alternates between 0 and 1.
+    While XLA works on one block, this thread hands over the one before and fills the next. So
+    there are two `buffers`, each with its rows on the last axis but one.
     """
-    (height, width), fields = size, _fields(correction)
+    (height, width), fields = shape[:2], _fields(correction)
+    place = place or Place(0, 0, height, width)
+    low = height % BLOCK_ROWS if height % BLOCK_ROWS <= 2 * _LOW_ROWS else 0
+    tops = [*range(0, height - low, BLOCK_ROWS), *range(height - low, height, _LOW_ROWS), height]
     running: list[tuple[Window, Any]] = []
-    buffers = itertools.cycle((0, 1))
+    turns = itertools.cycle(buffers)
     for left in range(0, width, BLOCK_COLUMNS):
-        column = _column(fields, correction.margins, float(correction.dither), left, size)
-        for top in range(0, height, BLOCK_ROWS):
-            bottom, right = min(top + BLOCK_ROWS, height), min(left + BLOCK_COLUMNS, width)
-            window = slice(top, bottom), slice(left, right)
-            running.append((window, start(column, window, next(buffers))))
+        dither, size = float(correction.dither), (place.height, place.width)
+        column = _column(fields, correction.margins, dither, place.left + left, size)
+        for top, bottom in itertools.pairwise(tops):
+            window = slice(top, bottom), slice(left, min(left + BLOCK_COLUMNS, width))
+            buffer = next(turns)[..., : BLOCK_ROWS if bottom - top > _LOW_ROWS else _LOW_ROWS, :]
+            running.append((window, start(column, place.top + top, window, buffer)))
             if len(running) == 2:
                 yield running.pop(0)
     yield running.pop()
+
+
+def _buffers(dtype: Any, *planes: int) -> np.ndarray:
+    """XLA reads an array where it lies only if that is at a multiple of 64 bytes."""
+    shape = (2, *planes, BLOCK_ROWS, BLOCK_COLUMNS)
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + 64, np.uint8)
+    return memory[-memory.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
 
 def _used(block: Any, window: Window) -> np.ndarray:
@@ -146,37 +186,35 @@ def _used(block: Any, window: Window) -> np.ndarray:
     return np.asarray(block)[tuple(slice(side.stop - side.start) for side in window)]
 
 
-def _apply_bytes(image: np.ndarray, correction: Correction, out: np.ndarray) -> None:
-    buffers = np.empty((2, BLOCK_ROWS, BLOCK_COLUMNS, 4), np.uint8)
-
-    def start(column: _Column, window: Window, buffer: int) -> jax.Array:
-        cv2.cvtColor(image[window], cv2.COLOR_RGB2RGBA, _used(buffers[buffer], window))
-        return _packed_block(column, window[0].start, buffers[buffer].view(np.int32)[..., 0])
-
-    for window, words in _blocks(correction, image.shape[:2], start):
-        rgba = np.asarray(words)[..., None].view(np.uint8)
-        cv2.cvtColor(_used(rgba, window), cv2.COLOR_RGBA2RGB, out[window])
+def _bytes(words: Any, window: Window) -> np.ndarray:
+    return _used(np.asarray(words)[..., None].view(np.uint8), window)
 
 
-def _apply_planes(image: np.ndarray, correction: Correction, out: np.ndarray) -> None:
-    buffers = np.zeros((2, 3, BLOCK_ROWS, BLOCK_COLUMNS), image.dtype)
-
-    def start(column: _Column, window: Window, buffer: int) -> list[jax.Array]:
-        cv2.split(image[window], [_used(plane, window) for plane in buffers[buffer]])
-        return _planar_block(column, window[0].start, buffers[buffer])
-
-    for window, planes in _blocks(correction, image.shape[:2], start):
-        cv2.merge([_used(plane, window) for plane in planes], out[window])
-
-
-def apply(image: np.ndarray, correction: Correction) -> np.ndarray:
-    """Corrects an H x W x 3 RGB image of uint8, uint16 or floats."""
+def apply(image: np.ndarray, correction: Correction, place: Place | None = None) -> np.ndarray:
+    """Corrects an H x W x 3 RGB image of uint8, uint16 or floats, or the part of one at `place`."""
     if not np.any(correction.grid):
         return image.copy()
     if image.dtype.kind == "f" and image.dtype != np.float32:
-        return apply(image.astype(np.float32), correction).astype(image.dtype)
-    out = np.empty(image.shape, image.dtype)
-    (_apply_bytes if image.dtype == np.uint8 else _apply_planes)(image, correction, out)
+        return apply(image.astype(np.float32), correction, place).astype(image.dtype)
+
+    def start_words(column: _Column, top: int, window: Window, buffer: np.ndarray) -> jax.Array:
+        cv2.cvtColor(image[window], cv2.COLOR_RGB2RGBA, _bytes(buffer, window))
+        return _packed_block(column, top, buffer)
+
+    def start_planes(column: _Column, top: int, window: Window, buffer: np.ndarray) -> Any:
+        cv2.split(image[window], [_used(plane, window) for plane in buffer])
+        return _planar_block(column, top, list(buffer))
+
+    out, blocks = (
+        np.empty(image.shape, image.dtype),
+        functools.partial(_blocks, correction, image.shape, place),
+    )
+    if image.dtype == np.uint8:
+        for window, words in blocks(_buffers(np.int32), start_words):
+            cv2.cvtColor(_bytes(words, window), cv2.COLOR_RGBA2RGB, out[window])
+    else:
+        for window, planes in blocks(_buffers(image.dtype, 3), start_planes):
+            cv2.merge([_used(plane, window) for plane in planes], out[window])
     return out
 
 
@@ -187,33 +225,33 @@ def apply_coded(
     coding: np.ndarray,
     bits: int,
     viewer: hdr.Viewer | None = None,
+    place: Place | None = None,
 ) -> None:
     """Corrects video's Y, Cb and Cr planes in place, without ever rounding to RGB.
 
-    Chroma may be half size. `coding` is `yuv.from_rgb`'s matrix. HDR needs the
-    `viewer` whose sample the correction was estimated from.
+    Chroma may be half size. `coding` is `yuv.from_rgb`'s matrix. HDR needs the `viewer` whose
+    sample the correction was estimated from. Only HDR may have more than 10 `bits`.
     """
-    buffers = np.zeros((2, 3, BLOCK_ROWS, BLOCK_COLUMNS), planes[0].dtype)
-    decoding, encoding = (jnp.asarray(m.astype("f")) for m in (np.linalg.inv(coding), coding))
+    encoding, decoding = matrices = np.array([coding, np.linalg.inv(coding)], np.float32)
 
     def part(plane: np.ndarray, window: Window) -> np.ndarray:
         step = len(planes[0]) // len(plane)
         return plane[tuple(slice(side.start // step, side.stop // step) for side in window)]
 
-    def start(column: _Column, window: Window, buffer: int) -> list[jax.Array]:
-        for plane, block in zip(planes, buffers[buffer], strict=True):
+    def start(column: _Column, top: int, window: Window, buffer: np.ndarray) -> list[jax.Array]:
+        for plane, block in zip(planes, buffer, strict=True):
             to = _used(block, window)
             cv2.resize(part(plane, window), to.shape[::-1], to, interpolation=cv2.INTER_NEAREST)
         # Compiled as one, these would store every interpolated weight, and be four times slower.
         if viewer is None:
-            rgb = _decoded_block(column, window[0].start, buffers[buffer], decoding)
-        else:
-            nits, before = _hdr_block(viewer.signal, viewer.white, buffers[buffer], decoding)
-            after = _planar_block(column, window[0].start, before)
-            rgb = _hdr_result(viewer.signal, viewer.white, nits, before, after)
-        return _coded(encoding, rgb, peak=2**bits - 1, dtype=buffers.dtype)
+            return _unpacked(bits, _video_block(bits, column, top, list(buffer), matrices))
+        nits, before = _hdr_block(viewer.signal, viewer.white, list(buffer), decoding)
+        after = _planar_block(column, top, before)
+        rgb = _hdr_result(viewer.signal, viewer.white, nits, before, after)
+        return _hdr_coded(bits, buffer.dtype, rgb, encoding)
 
-    for window, results in _blocks(correction, planes[0].shape, start):
+    buffers = _buffers(planes[0].dtype, 3)
+    for window, results in _blocks(correction, planes[0].shape, place, buffers, start):
         for result, plane in zip(results, planes, strict=True):
             to = part(plane, window)
             cv2.resize(_used(result, window), to.shape[::-1], to, interpolation=cv2.INTER_AREA)

@@ -1,6 +1,7 @@
 """The names that models go by. It imports nothing heavy, so a wrong name is refused at once."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from auie_jax import baselines, errors
 from auie_jax.enhance import look_file
@@ -10,6 +11,22 @@ DEFAULT_MODEL = "natural"
 WORKDIR_WEIGHTS = "weights.safetensors"
 SHIPPED = {
     path.stem: path for path in sorted(Path(__file__).parents[1].glob("weights/*.safetensors"))
+}
+
+
+class Card(NamedTuple):
+    """A shipped model in plain words."""
+
+    title: str
+    summary: str
+    terms: str
+
+
+CARDS = {
+    "natural": Card("Natural", "True colours, and water that looks like water", "Non-commercial"),
+    "open": Card("Open", "Much like Natural, for a business", "Any use, with credit"),
+    "uieb": Card("Vivid", "Bright and contrasty, with greyer water", "Non-commercial"),
+    "lsui": Card("Gentle", "A softer correction", "Research only"),
 }
 HELP = f"{', '.join([*SHIPPED, *baselines.METHODS])}, a training workdir, a weights file or a look"
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import jax
 import numpy as np
 
-from auie_jax import filters, fingerprint, grids, pixels, thumbnails
+from auie_jax import filters, fingerprint, grids, thumbnails
 from auie_jax.enhance.model import Model, PublishedModel
 from auie_jax.transform import Correction
 
@@ -17,9 +17,7 @@ _REVISION = "0.1.0"  # The release that last changed a method's results. Ledgers
 
 def model(name: str, method: Callable[[np.ndarray], np.ndarray]) -> Model:
     def predict(sample: np.ndarray) -> Correction:
-        small, margins = jax.device_get(
-            thumbnails.view(pixels.to_unit(sample).clip(0, 1), _FIT_SIZE)
-        )
+        small, margins = jax.device_get(thumbnails.view(sample, _FIT_SIZE))
         grid = grids.fit(small[None], method(small)[None], grids.CELLS)
         return Correction(grid, filters.shrink(small, thumbnails.SIDE), margins)
 

@@ -38,7 +38,7 @@ class Enhancer:
 
     def estimate(self, shot: Shot) -> Correction:
         """The correction alone, for callers that smooth or share it before they apply it."""
-        return self.model.estimate(shot, self.controls)
+        return self.model.estimate(shot.sample(), self.controls)
 
     def stream(
         self, *, fps: float = 30.0, smoothing: float = SMOOTHING_SECONDS, **controls: float

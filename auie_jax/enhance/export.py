@@ -9,7 +9,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from auie_jax import errors, files, guards, pixels, thumbnails, transform
+from auie_jax import errors, files, guards, pixels, thumbnails, traces, transform
 from auie_jax.enhance import steering
 from auie_jax.enhance.controls import CONTROLS, Controls
 from auie_jax.enhance.enhancer import Enhancer
@@ -120,7 +120,8 @@ def _largest_difference(enhancer: Enhancer, model: bytes) -> int:
 
 def export(enhancer: Enhancer, path: Path) -> int:
     """Writes the file if it agrees with JAX to one level, and returns the difference."""
-    model = _trace(enhancer).SerializeToString()
+    with traces.bypassed():
+        model = _trace(enhancer).SerializeToString()
     if (difference := _largest_difference(enhancer, model)) > 1:
         raise Failure(f"the export differs from JAX by {difference}/255, so it wasn't written")
     files.write(path, model)

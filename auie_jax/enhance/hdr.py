@@ -120,3 +120,12 @@ class Viewer:
         sdr, white = _view(self.signal, sample, self.white, _STEADINESS if self.white else 0.0)
         self.white = float(white)
         return np.asarray(sdr)
+
+    def shown(self, image: np.ndarray) -> np.ndarray:
+        """Other pixels of the picture whose sample came last, under the same white."""
+        return np.asarray(_view(self.signal, image, self.white, 1.0 if self.white else 0.0)[0])
+
+
+def viewer_for(curve: int, primaries: int) -> Viewer | None:
+    """None if the curve isn't HDR's."""
+    return Viewer(Signal(curve, primaries)) if curve in gamut.HDR_CURVES else None

@@ -1,8 +1,10 @@
 """A look as a file: JSON that holds either one map from colour to colour, or a model's controls."""
 
+import contextlib
 import dataclasses
 import json
 import math
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +17,7 @@ _KEY = "auie_look"
 _CHANNELS = ("red", "green", "blue")
 _TERMS = (*_CHANNELS, "constant", "square")  # The first five of a grid's cell.
 _MAX_BYTES, _MAX_WEIGHT = 1 << 20, 1e4
+_DAMAGE = (ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError)
 
 
 class Look(NamedTuple):
@@ -25,17 +28,20 @@ class Look(NamedTuple):
     controls: Controls = Controls()
 
 
-def encode(look: Look) -> bytes:
-    content: dict[str, Any] = {_KEY: FORMAT_VERSION}
+def content_of(look: Look) -> dict[str, Any]:
+    controls = {"controls": dataclasses.asdict(look.controls)}
     if look.cell is None:
-        content |= {"model": look.model, "controls": dataclasses.asdict(look.controls)}
-    else:
-        rows = (dict(zip(_TERMS, (round(w, 6) for w in row), strict=True)) for row in look.cell)
-        content["adds"] = dict(zip(_CHANNELS, rows, strict=True))
-    return (json.dumps(content, indent=2) + "\n").encode()
+        return {"model": look.model} | controls
+    rows = (dict(zip(_TERMS, (round(w, 6) for w in row), strict=True)) for row in look.cell)
+    adds = {"adds": dict(zip(_CHANNELS, rows, strict=True))}
+    return adds | controls if look.controls.moved() else adds
 
 
-def _parsed(content: dict[str, Any]) -> Look:
+def encode(look: Look) -> bytes:
+    return (json.dumps({_KEY: FORMAT_VERSION} | content_of(look), indent=2) + "\n").encode()
+
+
+def parsed(content: dict[str, Any]) -> Look:
     controls = Controls().changed(content.get("controls", {}))
     if "adds" not in content:
         if not isinstance(content["model"], str):
@@ -47,25 +53,27 @@ def _parsed(content: dict[str, Any]) -> Look:
     return Look(cell, "", controls)
 
 
-def read(path: Path) -> Look:
+def check_version(found: int, known: int) -> None:
+    if found > known:
+        raise UserError(
+            f"it has format version {found}, and this release reads up to {known}. Upgrade auie-jax"
+        )
+
+
+@contextlib.contextmanager
+def explained(name: object, kind: str) -> Iterator[None]:
+    """Turns whatever goes wrong in reading JSON as `kind` into one line."""
     try:
-        with path.open("rb") as file:
-            content = json.loads(file.read(_MAX_BYTES))
-        if content[_KEY] > FORMAT_VERSION:
-            raise UserError(
-                f"it has format version {content[_KEY]}, and this release reads up to "
-                f"{FORMAT_VERSION}. Upgrade auie-jax"
-            )
-        return _parsed(content)
+        yield
     except UserError as error:
-        raise UserError(f"{path}: {error}") from error
-    except (
-        ValueError,
-        KeyError,
-        TypeError,
-        AttributeError,
-        RecursionError,
-        OverflowError,
-    ) as error:
+        raise UserError(f"{name}: {error}") from error
+    except _DAMAGE as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise UserError(f"{path} is damaged, or isn't a look ({cause})") from error
+        raise UserError(f"{name} is damaged, or isn't {kind} ({cause})") from error
+
+
+def read(path: Path) -> Look:
+    with explained(path, "a look"), path.open("rb") as file:
+        content = json.loads(file.read(_MAX_BYTES))
+        check_version(content[_KEY], FORMAT_VERSION)
+        return parsed(content)

@@ -5,12 +5,13 @@ A map is one cell of a grid, (3, TERMS), with no local contrast.
 
 import hashlib
 from collections.abc import Iterable
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from auie_jax import fingerprint, grids, guards, pixels, srgb, thumbnails, transform
+from auie_jax import fingerprint, grids, guards, srgb, thumbnails, traces, transform
 from auie_jax.enhance import steering
 from auie_jax.enhance.enhancer import Enhancer
 from auie_jax.enhance.model import Model, Shot
@@ -22,7 +23,7 @@ _ROUNDS = 4  # Of making up for what the limits near black and white take from a
 _MOST_GREY_GAIN = 4.0
 
 
-@jax.jit
+@traces.jit()
 def ordered(cell: jax.Array, pivot: jax.Array) -> jax.Array:
     """The map with its tones in order, and the same at the colour `pivot`."""
     return guards.in_order(cell[None, None], pivot[None, None])[0, 0]
@@ -36,11 +37,9 @@ def mapped(cell: jax.Array, colours: jax.Array) -> jax.Array:
     return jnp.stack(transform.corrected(at_pixels, jnp.unstack(colours, axis=-1)), axis=-1)
 
 
-@jax.jit
-def _predict(cell: jax.Array, sample: jax.Array) -> Correction:
-    view = thumbnails.view(pixels.to_unit(sample).clip(0, 1), thumbnails.SIDE)
-    grid = jnp.broadcast_to(cell, (grids.CELLS, grids.CELLS, *cell.shape))
-    return Correction(grid, view.thumbnail, view.margins, dither=0.0)
+def _predict(cell: np.ndarray, sample: Any) -> Correction:
+    grid = np.broadcast_to(cell, (grids.CELLS, grids.CELLS, *cell.shape))
+    return Correction(grid, *thumbnails.view(sample, thumbnails.SIDE))._replace(dither=0.0)
 
 
 def model(cell: np.ndarray) -> Model:

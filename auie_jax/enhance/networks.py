@@ -7,9 +7,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from auie_jax import filters, grids, guards, pixels, thumbnails, transform
+from auie_jax import filters, grids, guards, thumbnails, traces, transform
 from auie_jax.enhance.model import Model, PublishedModel
-from auie_jax.models.generator import Architecture, Generator
+from auie_jax.models.architecture import Architecture
 from auie_jax.models.weights import Weights
 from auie_jax.transform import Correction
 
@@ -17,10 +17,8 @@ from auie_jax.transform import Correction
 # contrast is 0.036 and the lowest chroma 0.012.
 _CONTRAST = (0.008, 0.03)
 _CHROMA = (0.004, 0.012)
-_VISIBLE = (
-    0.008,
-    0.016,
-)  # The same for the RMS change. Below 2 levels, a file is better untouched.
+# The same for the RMS change. Below 2 levels, a file is better untouched.
+_VISIBLE = (0.008, 0.016)
 
 
 def _confidence(thumbnail: jax.Array) -> jax.Array:
@@ -32,13 +30,15 @@ def _confidence(thumbnail: jax.Array) -> jax.Array:
 
 @functools.partial(jax.jit, static_argnums=0)
 def _generate(architecture: Architecture, params: Any, image: jax.Array) -> Any:
+    from auie_jax.models.generator import Generator
+
     return Generator(architecture).apply({"params": params}, image[None])[0]
 
 
-@functools.partial(jax.jit, static_argnums=0)
+@traces.jit(static=(0,))
 def predict(architecture: Architecture, params: Any, sample: jax.Array) -> Correction:
     """The correction for an image, from `thumbnails.sample` of it."""
-    small, margins = thumbnails.view(pixels.to_unit(sample).clip(0, 1), architecture.size)
+    small, margins = thumbnails.view(sample, architecture.size)
     output = _generate(architecture, params, small)
     if architecture.head == "image":
         output = grids.fit(small[None], output.clip(0, 1)[None], architecture.cells)

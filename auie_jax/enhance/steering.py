@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from auie_jax import filters, grids, guards, seawater, srgb, transform
+from auie_jax import filters, grids, guards, seawater, srgb, traces, transform
 from auie_jax.guards import LEVEL, ramp
 from auie_jax.transform import Correction
 
@@ -85,7 +85,7 @@ def _water_change(correction: Correction, original: jax.Array, amount: Any) -> j
     return shift[..., None] * terms[..., None, :]
 
 
-@jax.jit
+@traces.jit()
 def steered(correction: Correction, values: Values, original: jax.Array) -> Correction:
     """With every control but strength. `original` is the thumbnail before any correction."""
     grid = correction.grid + _water_change(correction, original, values["water"])

@@ -1,13 +1,15 @@
 """Enhancing a sequence of frames without flicker."""
 
 import math
+from collections.abc import Callable
+from typing import NamedTuple
 
 import cv2
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from auie_jax import grids, pixels, thumbnails, transform
+from auie_jax import grids, pixels, thumbnails, traces, transform
 from auie_jax.enhance.apply import apply
 from auie_jax.enhance.checks import checked
 from auie_jax.enhance.controls import Controls
@@ -17,6 +19,9 @@ from auie_jax.guards import LEVEL
 from auie_jax.transform import Correction
 
 SMOOTHING_SECONDS = 1.0
+# The model runs this many times in the average's time constant, and whenever the frame's mean
+# colour has moved by more than this. The frames between need only a glance, on a coarser lattice.
+_ESTIMATES, _DRIFT, _GLANCE = 5, 2 * LEVEL, 256
 # A cut is a change between two frames, in mean level over 8 x 8 regions, that is above a floor
 # and far above the recent changes, or that is large whatever came before.
 _CUT_FLOOR, _CUT_RATIO, _CUT_CERTAIN = 0.025, 5.0, 0.15
@@ -36,7 +41,7 @@ _IDENTITY = np.eye(3, grids.TERMS, dtype=np.float32)
 _RISE_SECONDS, _RISEN = 0.35, 0.995
 
 
-@jax.jit
+@traces.jit()
 def _mean_colour(grid: jax.Array, thumbnail: jax.Array) -> jax.Array:
     return transform.of_picture(Correction(grid, thumbnail)).mean((0, 1))
 
@@ -96,7 +101,7 @@ class _Scene:
     def follow(self, sample: np.ndarray, elapsed: float) -> tuple[bool, float]:
         """Whether the frame is a cut, and its share of the scene's full brightness."""
         layout = cv2.resize(sample, (8, 8), interpolation=cv2.INTER_AREA)
-        largest = np.maximum.reduce(cv2.split(sample[::4, ::4]))
+        largest = np.maximum.reduce(cv2.split(sample[::2, ::2]))
         brightness = max(float(np.sqrt(np.square(largest).mean())), 1e-6)
         is_cut = self._is_cut(layout, brightness)
         self._layout, self._brightness = layout, brightness
@@ -125,6 +130,19 @@ class _Scene:
         change, usual = change * min(brightness, self._brightness), self._motion
         self._motion += _MOTION_RATE * (min(change, 2 * usual + _CUT_FLOOR) - usual)
         return change > min(max(_CUT_FLOOR, _CUT_RATIO * usual), _CUT_CERTAIN)
+
+
+class _Estimate(NamedTuple):
+    """The model's correction of a frame, with that frame's time and mean colour."""
+
+    own: Correction
+    seconds: float
+    colour: np.ndarray
+
+
+def _brightened(sample: np.ndarray, fade: float) -> np.ndarray:
+    unit = sample if sample.dtype == np.float32 else pixels.to_unit(sample)
+    return unit if fade == 1 else unit / np.float32(fade)
 
 
 class Stream:
@@ -160,6 +178,7 @@ class Stream:
 
     def _restart(self) -> None:
         self._grid, self._colour = _Average(self._smoothing), _Average(self._smoothing / 4)
+        self._latest: _Estimate | None = None
 
     def __call__(
         self, frame: np.ndarray, seconds: float | None = None, **controls: float
@@ -168,34 +187,51 @@ class Stream:
 
         New values of `controls` hold from this frame on.
         """
-        return apply(np.asarray(frame), self.correction(frame, seconds, **controls))
+        shot = Shot(checked(frame))
+        return apply(shot.rgb, self.correction(shot.sample, seconds, **controls))
 
     def correction(
-        self, frame: np.ndarray, seconds: float | None = None, **controls: float
+        self, sample: Callable[[int], np.ndarray], seconds: float | None = None, **controls: float
     ) -> Correction:
+        """Of the upright frame, whose `Shot.sample` is given."""
         seconds = self._seconds + self._interval if seconds is None else seconds
         elapsed, self._seconds = abs(seconds - self._seconds), seconds
-        sample = pixels.to_unit(thumbnails.sample(checked(frame)))
-        is_cut, fade = self._scene.follow(sample, elapsed)
-        before, self._controls = self._controls, self._controls.changed(controls)
-        if is_cut or self._controls != before:
+        glance = _brightened(sample(_GLANCE), 1)
+        is_cut, fade = self._scene.follow(glance, elapsed)
+        if controls and (changed := self._controls.changed(controls)) != self._controls:
+            self._controls, is_cut = changed, True
+        if is_cut:
             self._restart()
-        shot = Shot(sample if fade == 1 else (sample / np.float32(fade)).clip(0, 1))
-        own = self._model.estimate(shot, self._controls)
+        if self._latest and not self._latest.own.dither:
+            return self._model.estimate(glance, self._controls)
+        latest, colour = self._latest, np.array(cv2.mean(glance)[:3]) / fade
+        is_due = latest is None or fade < 1 or self._is_stale(latest, colour)
+        if latest is None or is_due:
+            full = _brightened(sample(thumbnails.LATTICE), fade)
+            latest = _Estimate(self._model.estimate(full, self._controls), seconds, colour)
+        self._latest, own = latest, latest.own
         if not own.dither:  # A fixed map has nothing to steady, and must match its LUT.
             return own
+        if self._smoothing:  # Local contrast needs this frame's own thumbnail.
+            view = thumbnails.view(_brightened(glance, fade), len(own.thumbnail))
+            own = Correction(own.grid, *map(np.asarray, view))
         # A dark frame has few levels to estimate from, and a black one has none.
-        grid = self._steadied(own, elapsed, fade**4)
+        grid = self._steadied(own, elapsed, fade**4, is_due)
         gain = 1 + (self._scene.risen - 1) * _presence(grid)
         grid = np.float32(gain) * grid + np.float32(gain - 1) * _IDENTITY
         return _dimmed(own._replace(grid=grid), fade)
 
-    def _steadied(self, own: Correction, elapsed: float, weight: float) -> np.ndarray:
+    def _is_stale(self, latest: _Estimate, colour: np.ndarray) -> bool:
+        is_old = abs(self._seconds - latest.seconds) >= self._smoothing / _ESTIMATES
+        return is_old or np.abs(colour - latest.colour).max() > _DRIFT
+
+    def _steadied(self, own: Correction, elapsed: float, weight: float, is_new: bool) -> np.ndarray:
         if self._grid.mean.ndim and not np.array_equal(own.margins, self._margins):
             self._grid.mean = np.asarray(_reframed(self._grid.mean, self._margins, own.margins))
         self._margins = own.margins
         grid = self._grid.add(own.grid, elapsed, weight)
-        colour, alone = (np.asarray(_mean_colour(g, own.thumbnail)) for g in (grid, own.grid))
+        colour = np.asarray(_mean_colour(grid, own.thumbnail))
+        alone = np.asarray(_mean_colour(own.grid, own.thumbnail)) if is_new else colour
         # When a lamp comes on, the gain of the darker past must go at once.
         while (excess := (colour - alone).max()) > _MOST_EXCESS:
             grid = self._grid.mean = own.grid + _AIM * _MOST_EXCESS / excess * (grid - own.grid)

@@ -1,8 +1,11 @@
 """Finding the files in a folder."""
 
+import math
 import os
 from collections.abc import Callable
 from pathlib import Path
+
+from auie_jax.errors import UserError
 
 _SYSTEM_FOLDERS = ("__MACOSX", "$RECYCLE.BIN", "System Volume Information", "lost+found")
 
@@ -11,7 +14,9 @@ def _raise(error: OSError) -> None:
     raise error
 
 
-def walk(folder: Path, on_error: Callable[[OSError], None] = _raise) -> list[Path]:
+def walk(
+    folder: Path, on_error: Callable[[OSError], None] = _raise, *, most: float = math.inf
+) -> list[Path]:
     """Every file under `folder`, sorted, but none that is hidden. Follows links, but not loops."""
     found = []
     for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
@@ -25,4 +30,6 @@ def walk(folder: Path, on_error: Callable[[OSError], None] = _raise) -> list[Pat
             )
         ]
         found += [here / name for name in names if not name.startswith(".")]
+        if len(found) > most:
+            raise UserError(f"{folder} holds over {most:,} files. Pick a folder inside it")
     return sorted(found)

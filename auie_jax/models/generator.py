@@ -1,6 +1,5 @@
 """The generator: a U-Net of SARMs with attention on its skips and a global vector (Figure 3)."""
 
-import dataclasses
 from typing import NamedTuple
 
 import flax.linen as nn
@@ -9,6 +8,7 @@ import jax.numpy as jnp
 from jax.typing import DTypeLike
 
 from auie_jax import filters, grids
+from auie_jax.models.architecture import Architecture
 from auie_jax.models.attention import SARM, WSAM, Unit, activation
 
 _MEAN, _SPREAD = 0.45, 0.22  # Of a typical reference's channels.
@@ -36,24 +36,6 @@ _LEVEL, _DARKEST, _BRIGHTEST = _Scaling(0.4, 4), _Scaling(0.1, 4), _Scaling(0.8,
 _LOG_SPREAD = _Scaling(-2, 2)
 _ROOT_GAIN, _ROOT_MEAN = 3, 0.7  # The same, for the root of a histogram bin's share.
 _LEAST_SHARE = 1e-3  # The root has no gradient at 0.
-
-
-@dataclasses.dataclass(frozen=True)
-class Architecture:
-    """Everything that a weights file needs to rebuild its generator. See docs/config.md."""
-
-    head: str
-    size: int
-    widths: tuple[int, ...]
-    stride: int
-    units: int
-    global_width: int
-    cells: int
-    wsams: int
-    trainable_weight: bool
-    sarm: bool
-    skip_attention: bool
-    global_vector: bool
 
 
 def _moments(image: jax.Array) -> tuple[jax.Array, jax.Array]:

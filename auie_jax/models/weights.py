@@ -1,19 +1,20 @@
 """The weights file: one generator in safetensors, with all that is needed to use and audit it."""
 
 import dataclasses
+import functools
 import hashlib
 import json
 from pathlib import Path
 from typing import Any
 
+import jax
 import numpy as np
 import safetensors
 import safetensors.numpy
-from flax import traverse_util
 
 from auie_jax import files
 from auie_jax.errors import UserError
-from auie_jax.models.generator import Architecture
+from auie_jax.models.architecture import Architecture
 
 FORMAT_VERSION = 1
 _KEY = "auie_jax"
@@ -28,8 +29,9 @@ class Weights:
     fingerprints: np.ndarray
 
     def _tensors(self) -> dict[str, np.ndarray]:
-        flat = traverse_util.flatten_dict({"params": self.params}, sep="/")
-        flat["fingerprints"] = self.fingerprints
+        tree = {"params": self.params, "fingerprints": self.fingerprints}
+        leaves = jax.tree.leaves_with_path(tree)
+        flat = {jax.tree_util.keystr(way, simple=True, separator="/"): leaf for way, leaf in leaves}
         return {name: np.asarray(array, order="C") for name, array in sorted(flat.items())}
 
     def digest(self) -> str:
@@ -45,6 +47,14 @@ class Weights:
         files.write(path, safetensors.numpy.save(self._tensors(), {_KEY: json.dumps(header)}))
 
 
+def _nested(tensors: dict[str, np.ndarray]) -> dict[str, Any]:
+    tree: dict[str, Any] = {}
+    for name, array in tensors.items():
+        *way, last = name.split("/")
+        functools.reduce(lambda inner, key: inner.setdefault(key, {}), way, tree)[last] = array
+    return tree
+
+
 def load(path: Path) -> Weights:
     try:
         with safetensors.safe_open(path, "numpy") as file:
@@ -57,7 +67,7 @@ def load(path: Path) -> Weights:
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         if broken := [name for name, array in tensors.items() if not np.isfinite(array).all()]:
             raise UserError(f"{path} can't be used: {broken[0]} holds NaN or infinity")
-        tree = traverse_util.unflatten_dict(tensors, sep="/")
+        tree = _nested(tensors)
         fields = header["architecture"]
         architecture = Architecture(**{**fields, "widths": tuple(fields["widths"])})
         return Weights(architecture, tree["params"], tree["fingerprints"])

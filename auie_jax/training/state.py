@@ -12,8 +12,9 @@ from ml_collections import ConfigDict
 
 from auie_jax.data.augment import Augmentation
 from auie_jax.models import spectral_norm
+from auie_jax.models.architecture import Architecture
 from auie_jax.models.discriminator import Discriminator
-from auie_jax.models.generator import Architecture, Generator
+from auie_jax.models.generator import Generator
 
 
 @flax.struct.dataclass

@@ -16,6 +16,19 @@ _MOLECULAR = np.array([0.22, 0.45, 1.0], np.float32)
 _FORWARD = 0.75  # The share of scattered light that is lost to the picture.
 
 
+class Conditions(NamedTuple):
+    """The ranges of dissolved matter and of daylight beside lamps, and the chance of lamps."""
+
+    dissolved: tuple[float, float] = (0.003, 0.4)
+    dusk: tuple[float, float] = (0.01, 1)
+    lamps: float = 0.25
+
+
+OPEN_SEA = Conditions()
+DEEP_SEA = Conditions(dissolved=(0.003, 0.15), dusk=(0.002, 0.05), lamps=1)
+RIVER = Conditions(dissolved=(0.8, 4))
+
+
 class Lit(NamedTuple):
     """Arrays that broadcast to S x S x 3.
 
@@ -42,10 +55,10 @@ def _beams(rng: np.random.Generator, size: int) -> np.ndarray:
     return total[..., None] / total.max()
 
 
-def light(distance: np.ndarray, rng: np.random.Generator) -> Lit:
+def light(distance: np.ndarray, rng: np.random.Generator, conditions: Conditions = OPEN_SEA) -> Lit:
     """Random water, at a random depth, under daylight or lamps or both."""
     size, near = len(distance), float(np.quantile(distance[::4, ::4], 0.15))
-    dissolved = log_uniform(rng, 0.003, 0.4) * (3 if rng.random() < 0.12 else 1)
+    dissolved = log_uniform(rng, *conditions.dissolved) * (3 if rng.random() < 0.12 else 1)
     absorption = (_PURE * rng.uniform(0.6, 1.4, 3) + dissolved * _DISSOLVED).astype(np.float32)
     scattering = log_uniform(rng, 0.05, 1.4) / near
     attenuation = absorption * min(1, 2.5 / near) + _FORWARD * scattering
@@ -60,8 +73,8 @@ def light(distance: np.ndarray, rng: np.random.Generator) -> Lit:
     )
     veil = log_uniform(rng, 0.1, 0.6) * glow * daylight * hue / hue.max()
     lighting = daylight * np.exp(rng.uniform(0, 0.25) * clouds(rng, size, 2))
-    if rng.random() < 0.25:
-        beams, dusk = _beams(rng, size), log_uniform(rng, 0.01, 1)
+    if rng.random() < conditions.lamps:
+        beams, dusk = _beams(rng, size), log_uniform(rng, *conditions.dusk)
         warmth = np.exp(rng.normal(0, 0.2) * np.array([1, 0, -1], np.float32))
         reach = np.minimum(near / distance, 1.2) ** 2 * np.exp(-absorption * distance)
         lighting = dusk * lighting + beams * warmth * reach

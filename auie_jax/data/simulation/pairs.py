@@ -56,9 +56,11 @@ def _captioned(pair: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return pair
 
 
-def shoot(scene: staging.Scene, rng: np.random.Generator) -> np.ndarray:
+def shoot(
+    scene: staging.Scene, rng: np.random.Generator, conditions: light.Conditions = light.OPEN_SEA
+) -> np.ndarray:
     """The scene as a camera under water records it, and as it should look."""
-    lit, matrix = light.light(scene.distance, rng), camera.sensor_matrix(rng)
+    lit, matrix = light.light(scene.distance, rng, conditions), camera.sensor_matrix(rng)
     colours = srgb.to_linear(scene.colours) @ np.linalg.inv(matrix).T
     # Particles scatter a little light forwards, which softens what is behind them.
     colours += rng.uniform(0, 0.4) * (
@@ -73,6 +75,14 @@ def shoot(scene: staging.Scene, rng: np.random.Generator) -> np.ndarray:
 
 def simulated(photo: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     return _captioned(shoot(staging.stage(photo, size, rng), rng), rng)
+
+
+def harsh(photo: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+    """What public sets lack, and models would take for dry land: lamp-lit mud, and yellow water."""
+    is_deep = rng.random() < 0.6
+    staged = staging.seabed if rng.random() < (0.75 if is_deep else 0.3) else staging.stage
+    conditions = light.DEEP_SEA if is_deep else light.RIVER
+    return _captioned(shoot(staged(photo, size, rng), rng, conditions), rng)
 
 
 def _graded(colours: np.ndarray, rng: np.random.Generator) -> np.ndarray:

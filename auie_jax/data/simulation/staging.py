@@ -84,3 +84,21 @@ def stage(photo: np.ndarray, size: int, rng: np.random.Generator) -> Scene:
         beyond = skyline - float(np.quantile(skyline[::4, ::4], rng.uniform(0.2, 0.85)))
         distance *= np.exp((log_uniform(rng, 1.5, 60) * beyond).clip(0, np.log(_OPEN_WATER)))
     return Scene(colours.astype(np.float32), distance.astype(np.float32))
+
+
+def seabed(photo: np.ndarray, size: int, rng: np.random.Generator) -> Scene:
+    """Mud or rubble as a vehicle sees it: fine, drab texture on a floor that recedes steeply."""
+    tiles = int(rng.integers(1, 4))
+    side = -(-size // tiles)
+    mosaic = np.vstack(
+        [np.hstack([crop(photo, side, rng, 0.3) for _ in range(tiles)]) for _ in range(tiles)]
+    )[:size, :size]
+    texture = mosaic - cv2.GaussianBlur(mosaic, (0, 0), size * log_uniform(rng, 0.015, 0.1))
+    grey = (texture @ LUMA)[..., None]
+    texture = (grey + rng.uniform(0, 0.7) * (texture - grey)) / (float(grey.std()) + 0.01)
+    mud = 0.52 + rng.uniform(0, 0.06) * np.array([1, 0.1, -1])
+    colours = (mud + log_uniform(rng, 0.02, 0.2) * texture).clip(0.02, 0.98)
+    upward = slope(rng, size)
+    spread = rng.uniform(0.05, 0.7) * (upward + rng.uniform(0, 1) * upward.clip(0) ** 2)
+    distance = log_uniform(rng, 1, 4) * np.exp(spread + rng.uniform(0, 0.15) * clouds(rng, size, 4))
+    return Scene(colours.astype(np.float32), distance.astype(np.float32))

@@ -11,11 +11,12 @@ import re
 import struct
 from typing import NamedTuple
 
+import imagecodecs
 import numpy as np
 from PIL import JpegImagePlugin
 
 from auie_jax.errors import UserError
-from auie_jax.media.photo import opening, pillow, previews
+from auie_jax.media.photo import opening, pillow, previews, record
 from auie_jax.media.photo.record import Photo
 
 _START, _END = b"\xff\xd8", b"\xff\xd9"
@@ -23,6 +24,8 @@ _MARKER = re.compile(rb"\xff[\xc0-\xcf\xd9-\xfe]")
 _JFIF, _EXIF, _PHOTOSHOP, _ADOBE, _COMMENT = 0xE0, 0xE1, 0xED, 0xEE, 0xFE
 _INDEX, _ENTRIES_TAG = b"MPF\0", 0xB002
 _VIEW_CLASSES = (1, 2)  # Large previews; stereo and panorama frames.
+_PROFILE, _PROFILE_MARKER, _PROFILE_CHUNK = b"ICC_PROFILE\0", 0xE2, 65519
+_SUBSAMPLING = ("444", "422", "420")  # By Pillow's numbers.
 _FILLER = bytes(range(1, 255))
 
 
@@ -41,7 +44,7 @@ class _Segment(NamedTuple):
 
     @property
     def describes_pixels(self) -> bool:
-        return self.marker == _ADOBE or self.body.startswith(b"ICC_PROFILE\0")
+        return self.marker == _ADOBE or self.body.startswith(_PROFILE)
 
 
 class _Entry(NamedTuple):
@@ -83,27 +86,38 @@ def _index(data: bytes, segments: list[_Segment]) -> tuple[_Segment | None, str,
     return None, ">", []
 
 
-def _decoded(data: bytes) -> Photo:
+def _decoded(data: bytes, least: int) -> Photo:
     image = opening.open_image(io.BytesIO(data))
-    photo = pillow.still(image, "JPEG")
+    record.check_size(*image.size)
+    if least:
+        image.draft(None, (least, least))
+    # Pillow would hold each pixel in four bytes, and copy them twice on the way to an array.
+    is_direct = image.mode == "RGB" and not least
+    direct = imagecodecs.jpeg8_decode(data, outcolorspace="rgb") if is_direct else None
+    photo = pillow.still(image, "JPEG", direct)
     options = photo.options | {"subsampling": max(JpegImagePlugin.get_sampling(image), 0)}
     return dataclasses.replace(photo, options=options)
 
 
-def _picture(data: bytes, end: int | None) -> Photo:
+def _picture(data: bytes, end: int | None, least: int = 0) -> Photo:
     """Some cameras leave out the end marker. Only missing pixels make a file damaged."""
     coded = data if end is None else data[: end - 2]
-    photo = _decoded(coded + _END if end is None else data)
+    photo = _decoded(coded + _END if end is None else data, least)
     # The decoder paints what it has no data for grey. Pixels that it has data for don't change
     # when more bytes follow.
     is_suspect = end is None or (photo.colour[-1, -1] == 128).all()
-    if is_suspect and not np.array_equal(photo.colour, _decoded(coded + _FILLER + _END).colour):
+    if is_suspect and not np.array_equal(
+        photo.colour, _decoded(coded + _FILLER + _END, least).colour
+    ):
         raise UserError("it is damaged: part of the picture is missing")
     return dataclasses.replace(photo, original=data)
 
 
-def read(data: bytes) -> Photo:
+def read(data: bytes, least: int = 0) -> Photo:
+    """`least` is as for `reading.read_photo`."""
     segments, end = _layout(data)
+    if least:
+        return _picture(data, end, least)
     photo, views = _picture(data, end), []
     for entry in (entry for entry in _index(data, segments)[2] if entry.is_view):
         part = data[entry.start : entry.end]
@@ -121,13 +135,17 @@ def _refreshed(segment: _Segment, colour: np.ndarray) -> _Segment:
     return segment
 
 
-def _pixels(photo: Photo, quality: int) -> bytes:
-    """The coded picture and its profile, from after the header that Pillow gives it."""
-    options = {"subsampling": photo.options["subsampling"]}
-    data = pillow.encode(
-        Photo(photo.colour, "JPEG", profile=photo.profile, options=options), quality
+def _pixels(photo: Photo, quality: int) -> list[bytes]:
+    """The profile's segments and the coded picture, from after the encoder's own header."""
+    starts = range(0, len(photo.profile), _PROFILE_CHUNK)
+    bodies = (
+        _PROFILE + bytes([number, len(starts)]) + photo.profile[start : start + _PROFILE_CHUNK]
+        for number, start in enumerate(starts, 1)
     )
-    return data[4 + int.from_bytes(data[4:6]) :]
+    subsampling = _SUBSAMPLING[photo.options["subsampling"]]
+    data = imagecodecs.jpeg8_encode(pillow.plain(photo.colour), quality, subsampling=subsampling)
+    profile = (bytes(_Segment(_PROFILE_MARKER, 0, 0, body)) for body in bodies)
+    return [*profile, bytes(data[4 + int.from_bytes(data[4:6]) :])]
 
 
 def encode(photo: Photo, quality: int) -> bytes:
@@ -138,7 +156,7 @@ def encode(photo: Photo, quality: int) -> bytes:
     index, order, entries = _index(data, segments)
     kept = [s for s in segments if s.is_metadata and not s.describes_pixels]
     header = [_START, *(bytes(_refreshed(segment, photo.colour)) for segment in kept)]
-    out = bytearray().join([*header, _pixels(photo, quality)])
+    out = bytearray().join([*header, *_pixels(photo, quality)])
 
     views = {view.original: view for view in photo.others}
     moved = [(entry, 0, len(out)) for entry in entries if not entry.start]

@@ -16,12 +16,15 @@ _KEPT_OPTIONS = ("dpi", "comment", "loop", "duration")
 _NO_ALPHA = ("JPEG", "PPM", "PCX")
 
 
-def still(image: Image.Image, format: str) -> Photo:
-    """The picture that `image` is at."""
+def still(image: Image.Image, format: str, decoded: np.ndarray | None = None) -> Photo:
+    """The picture that `image` is at. The caller may have `decoded` its pixels already."""
     record.check_size(*image.size)
-    image.load()
+    if decoded is None:
+        image.load()
     profile = image.info.get("icc_profile") or b""
-    if image.mode == "CMYK":
+    if decoded is not None:
+        channels = decoded
+    elif image.mode == "CMYK":
         channels, profile = (
             profiles.from_cmyk(np.asarray(image), profile),
             profile and profiles.srgb(),

@@ -1,20 +1,24 @@
 """Reading TIFF files, with their pages, overviews and masks."""
 
+import contextlib
 import dataclasses
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import tifffile
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
-from auie_jax import pixels
+from auie_jax import parallel, pixels
 from auie_jax.errors import UserError
-from auie_jax.media.photo import opening, pillow, profiles, record, tiff_tags
+from auie_jax.media.photo import opening, pillow, profiles, record, tiff_pieces, tiff_tags
 from auie_jax.media.photo.record import ORIENTATION, Photo
 
 _XMP, _LARGEST, _NODATA = 700, 281, 42113
+MAX_MOSAIC_PIXELS = 50 * 10**9
+_MOSAIC_PIXELS = 4096 * 4096  # Up to this, the classical methods need the whole picture.
 _ALPHAS = (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
 
 
@@ -41,9 +45,14 @@ def colours_of(page: Any) -> int:
     )
 
 
-def _samples(page: Any) -> np.ndarray:
+def _check(page: Any) -> None:
     if page.imagedepth > 1 or page.dtype is None or page.dtype.kind not in "buif":
         raise UserError("it holds a volume or complex numbers, and isn't a photo")
+    if page.photometric == PHOTOMETRIC.MINISBLACK and page.samplesperpixel > 4:
+        raise UserError(f"it has {page.samplesperpixel} bands, and doesn't say which are RGB")
+
+
+def _samples(page: Any) -> np.ndarray:
     planes = page.asarray(squeeze=False)[:, 0]
     return (
         planes[0] if len(planes) == 1 else np.ascontiguousarray(np.moveaxis(planes[..., 0], 0, -1))
@@ -59,10 +68,8 @@ def _white(page: Any) -> float | None:
     return top if top < np.iinfo(page.dtype).max or stated == top == 65535 else None
 
 
-def _stored(page: Any, count: int) -> Photo:
-    if page.photometric == PHOTOMETRIC.MINISBLACK and page.samplesperpixel > 4:
-        raise UserError(f"it has {page.samplesperpixel} bands, and doesn't say which are RGB")
-    samples = _samples(page)
+def _stored(page: Any, samples: np.ndarray) -> Photo:
+    count = colours_of(page)
     colour, rest = np.ascontiguousarray(samples[..., :count]), samples[..., count:]
     kinds = page.extrasamples[len(page.extrasamples) - rest.shape[2] :] or (EXTRASAMPLE.UNASSALPHA,)
     alpha = rest[..., :1] if rest.size and kinds[0] in _ALPHAS else None
@@ -96,28 +103,75 @@ def _converted(path: Path, page: Any) -> Photo:
         return pillow.still(image, "TIFF")
 
 
-def _picture(path: Path, page: Any, masks: dict[tuple[int, int], Any]) -> Photo:
-    count = colours_of(page)
-    photo = _stored(page, count) if count else _converted(path, page)
-    mask, xmp = masks.get(photo.colour.shape[:2]), page.tags.valueof(_XMP, b"")
-    return dataclasses.replace(
-        photo,
-        xmp=xmp.encode() if isinstance(xmp, str) else bytes(xmp),
-        options={"compressed": page.compression != COMPRESSION.NONE},
-        nodata=float(page.nodata) if count and _NODATA in page.tags else None,
-        mask=None if mask is None else np.atleast_3d(mask.asarray())[..., 0] == 0,
-        role="view" if page.is_reduced or page.is_subifd else "page",
-    )
+class Page(NamedTuple):
+    """A picture of an open file, with its mask if it has one, and the file's EXIF."""
+
+    path: Path
+    stored: Any
+    mask: Any
+    exif: bytes
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.stored.imagelength, self.stored.imagewidth
+
+    def _described(self, photo: Photo, mask: np.ndarray | None) -> Photo:
+        page, xmp = self.stored, self.stored.tags.valueof(_XMP, b"")
+        return dataclasses.replace(
+            photo,
+            exif=self.exif,
+            xmp=xmp.encode() if isinstance(xmp, str) else bytes(xmp),
+            options={"compressed": page.compression != COMPRESSION.NONE},
+            nodata=float(page.nodata) if colours_of(page) and _NODATA in page.tags else None,
+            mask=None if mask is None else np.atleast_3d(mask)[..., 0] == 0,
+            role="view" if page.is_reduced or page.is_subifd else "page",
+        )
+
+    def whole(self) -> Photo:
+        page = self.stored
+        photo = _stored(page, _samples(page)) if colours_of(page) else _converted(self.path, page)
+        return self._described(photo, self.mask and self.mask.asarray())
+
+    def part(self, rows: Any, columns: Any, *, workers: int = 1) -> Photo:
+        """For a file that `is_mosaic`. Once it has been called, several threads may call it."""
+        samples, mask = (
+            page and tiff_pieces.read(self.path, page, rows, columns, workers=workers)
+            for page in (self.stored, self.mask)
+        )
+        return self._described(_stored(self.stored, samples), mask)
 
 
-def read(path: Path) -> Photo:
+@contextlib.contextmanager
+def opened(path: Path) -> Iterator[list[Page]]:
     with tifffile.TiffFile(path) as file:
         pages = pages_of(file)
         masks = {(page.imagelength, page.imagewidth): page for page in pages if is_mask(page)}
         pictures = [page for page in pages if not is_mask(page)]
-        for size, count in Counter((p.imagewidth, p.imagelength) for p in pictures).items():
-            record.check_size(*size, count)
-        first, *rest = (_picture(path, page, masks) for page in pictures)
+        for page in pictures:
+            _check(page)
         exif = tiff_tags.read_exif(path, int(pictures[0].tags.valueof(ORIENTATION, 1)))
-    others = tuple(dataclasses.replace(other, exif=exif) for other in rest)
-    return dataclasses.replace(first, exif=exif, others=others, original=path)
+        yield [Page(path, p, masks.get((p.imagelength, p.imagewidth)), exif) for p in pictures]
+
+
+def is_mosaic(pages: list[Page]) -> bool:
+    """Whether a file is large, and can be taken in pieces. It raises if it is past the limit."""
+    sizes = [height * width for height, width in (page.size for page in pages)]
+    if max(sizes) <= _MOSAIC_PIXELS or not all(colours_of(page.stored) for page in pages):
+        return False
+    if sum(sizes) > MAX_MOSAIC_PIXELS:
+        raise UserError(f"it is past the limit of {MAX_MOSAIC_PIXELS // 10**9} gigapixels")
+    for part in (part for page in pages for part in (page.stored, page.mask) if part):
+        record.check_size(*map(len, tiff_pieces.pieces_of(part)[0][::-1]))
+    return True
+
+
+def read(path: Path, least: int = 0) -> Photo:
+    """`least` is as for `reading.read_photo`."""
+    with opened(path) as pages:
+        if least and is_mosaic(pages) and (step := max(pages[0].size) // (2 * least)) > 1:
+            places = (np.arange(min(step // 2, side - 1), side, step) for side in pages[0].size)
+            return pages[0].part(*places, workers=parallel.WORKERS)
+        for size, count in Counter(page.size[::-1] for page in pages).items():
+            record.check_size(*size, count)
+        first, *rest = (page.whole() for page in pages)
+    return dataclasses.replace(first, others=tuple(rest), original=path)

@@ -1,7 +1,8 @@
 """Single frames from a clip."""
 
 import contextlib
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,15 +25,32 @@ class Still(NamedTuple):
     primaries: int
 
 
-def _still(frame: av.VideoFrame) -> Still:
+class Clip(NamedTuple):
+    """`aspect` is a pixel's width over its height. An unknown length is 0 `seconds`."""
+
+    seconds: float
+    rate: float
+    aspect: float
+
+
+class Moment(NamedTuple):
+    """A decoded frame. `still(side)` converts it, and reduces it to fit that many pixels."""
+
+    seconds: float
+    still: Callable[..., Still]
+
+
+def _still(frame: av.VideoFrame, side: int = 0) -> Still:
     rgb: np.ndarray
+    scale = min(side / max(frame.width, frame.height), 1) if side else 1
+    size = max(round(scale * frame.width), 1), max(round(scale * frame.height), 1)
     if frame.format.is_rgb or frame.format.has_palette:
-        rgb = frame.to_ndarray(format="rgb24") * np.uint16(257)
+        rgb = frame.reformat(*size, "rgb24").to_ndarray() * np.uint16(257)
     else:
         is_full = frame.color_range == FULL_RANGE
         coding = yuv.from_rgb(yuv.matrix_of(frame), bits=10, full_range=is_full)
         ranges = {"src_color_range": frame.color_range, "dst_color_range": frame.color_range}
-        coded = cv2.merge(planes_of(frame.reformat(format="yuv444p10le", **ranges), 10))
+        coded = cv2.merge(planes_of(frame.reformat(*size, "yuv444p10le", **ranges), 10))
         rgb = cv2.transform(coded, 65535 * np.linalg.inv(coding)[:3])
     turn = ORIENTATIONS.get(frame.rotation % 360, 1)
     return Still(rgb, turn, frame.color_trc, frame.color_primaries)
@@ -56,6 +74,27 @@ def at(path: Path, seconds: float) -> Still:
         if frame is None:
             raise UserError(f"it ends before {seconds:g} s")
         return _still(frame)
+
+
+def describe(path: Path) -> Clip:
+    with open_source(path) as source:
+        stream = picture_streams(source)[0]
+        own = (stream.duration or 0) * stream.time_base
+        seconds = own or (source.duration or 0) / av.time_base
+        rate, aspect = stream.guessed_rate or 25, stream.sample_aspect_ratio or 1
+        return Clip(float(seconds), float(rate), float(aspect))
+
+
+def onward(path: Path, seconds: float) -> Iterator[Moment]:
+    """Every frame from the one that shows at this time."""
+    with open_source(path) as source:
+        stream = picture_streams(source)[0]
+        stream.thread_type = "AUTO"
+        for frame in _from(source, stream, seconds):
+            if frame.pts is not None:
+                seconds = float((frame.pts - (stream.start_time or 0)) * stream.time_base)
+            yield Moment(seconds, functools.partial(_still, frame))
+            seconds += 1 / float(stream.guessed_rate or 25)
 
 
 def spread(path: Path, count: int) -> Iterator[Still]:

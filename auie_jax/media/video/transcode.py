@@ -135,8 +135,10 @@ def transcode(
                     output.streams[-1].id = stream.id
             output.start_encoding()
             main = source.streams[min(firsts)]
+            seconds = (source.duration or 0) / av.time_base
+            total = main.frames or round(seconds * (main.guessed_rate or 0))
             for packet in decoding.packets(source, main, keep_start=movie is not None):
-                on_frames(_pass_on(routes, output, packet.stream.index, packet), main.frames)
+                on_frames(_pass_on(routes, output, packet.stream.index, packet), total)
             for stream in source.streams:
                 _pass_on(routes, output, stream.index, None)
         grafted = mp4_extras.graft(movie, path, target.path) if movie else set()

@@ -1,0 +1,1 @@
+"""`auie app`: a page in the browser, over `batch` and `enhance`."""
