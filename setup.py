@@ -22,7 +22,7 @@ setup(
         "auie_jax.app": ["static/*"],
         "auie_jax.evaluation": ["*.html"],
     },
-    entry_points={"console_scripts": ["auie = auie_jax.cli:main"]},
+    entry_points={"console_scripts": ["auie = auie_jax.cli:program"]},
     install_requires=[
         "av>=18,<19",  # 19 drops the option that reads metadata which isn't UTF-8.
         "charset-normalizer>=3.4",

@@ -1,8 +1,6 @@
 """`python -m auie_jax` is `auie`."""
 
-import sys
-
-from auie_jax.cli import main
+from auie_jax.cli import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    program()

@@ -1,15 +1,18 @@
 """The `auie` command."""
 
 import argparse
+import gc
 import io
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from auie_jax import runtime
 from auie_jax.commands import app, enhance, evaluate, export, look, train
 from auie_jax.errors import Failure, UserError
 from auie_jax.version import __version__
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 COMMANDS = {
     "app": app,
     "enhance": enhance,
@@ -45,3 +48,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print(f"auie {args.command}: interrupted", file=sys.stderr)
         return 130
+
+
+def program() -> NoReturn:
+    """`main`, as a whole process. Python's collector would take a fifth of a short command."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    status = main()
+    gc.freeze()
+    sys.exit(status)

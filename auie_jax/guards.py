@@ -60,14 +60,18 @@ def bounded(planes: Sequence[jax.Array], changes: Sequence[jax.Array]) -> list[j
     No result reaches the first or the last level. Black is never lifted, nor white dimmed.
     The curve is concave, so tones that the changes keep in order stay in order.
     """
-    above_black = _OFF_BLACK * (functools.reduce(_larger, planes) - BLACK)
-    below_white = _OFF_WHITE * (WHITE - functools.reduce(_smaller, planes))
+    rise = _larger(_KNEE * _OFF_BLACK * (functools.reduce(_larger, planes) - BLACK), 0.0)
+    fall = _smaller(_KNEE * _OFF_WHITE * (functools.reduce(_smaller, planes) - WHITE), 0.0)
     results = []
     for own, change in zip(planes, changes, strict=True):
-        up, down = _smaller(1 - LEVEL - own, above_black), _smaller(own - LEVEL, below_white)
-        room = _larger(jnp.where(change > 0, up, down), 1e-9)
-        free = clipped(change, -_KNEE * room, _KNEE * room)
-        excess, rest = change - free, (1 - _KNEE) * room
+        within = _KNEE * clipped(own, LEVEL, 1 - LEVEL)
+        low, high = (
+            _larger(_KNEE * LEVEL - within, fall),
+            _smaller(_KNEE * (1 - LEVEL) - within, rise),
+        )
+        free = clipped(change, low, high)
+        # Where there is any excess, `free` is the knee's share of the room on that side.
+        excess, rest = change - free, (1 - _KNEE) / _KNEE * jnp.abs(free) + 1e-10
         results.append(own + free + excess * rest / (jnp.abs(excess) + rest))
     return results
 

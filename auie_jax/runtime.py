@@ -34,6 +34,7 @@ def prepare(*, training: bool = False) -> None:
     """
     global traces_folder
     settings = {"NPROC": str(resources.cores())}  # XLA's threads, which know of no CPU quota.
+    settings["OPENCV_FOR_THREADS_NUM"] = "1"  # Commands have their own, and OpenCV's spin.
     settings |= {"TF_CPP_MIN_LOG_LEVEL": "3", "TF_ENABLE_ONEDNN_OPTS": "0"}
     settings["TF_FORCE_GPU_ALLOW_GROWTH"] = "true"  # TensorFlow only reads data.
     if not training:  # Training is faster in one block of most of a GPU's memory, as JAX takes it.

@@ -33,11 +33,17 @@ def lattice(side: Any, count: int = LATTICE, xp: Any = np) -> Any:
 def sample(image: Any, count: int = LATTICE) -> Any:
     """`count` x `count` pixels of a NumPy or JAX image, at a cost that its size doesn't raise."""
     xp = image.__array_namespace__()
-    # OpenCV picks the same pixels three times as fast, but would first copy the whole of a view.
-    if xp is np and image.dtype in (np.uint8, np.uint16) and image[0].flags.c_contiguous:
-        return cv2.resize(image, (count, count), interpolation=cv2.INTER_NEAREST_EXACT)
     rows, columns = (lattice(side, count, xp) for side in image.shape[:2])
-    return xp.take(image[rows] if xp is np else xp.take(image, rows, axis=0), columns, axis=1)
+    if xp is not np:
+        return xp.take(xp.take(image, rows, axis=0), columns, axis=1)
+    # NumPy's `take` would first copy the whole of a view, such as a crop or BGR reversed.
+    if image.dtype not in (np.uint8, np.uint16):
+        return image[rows].take(columns, axis=1)
+    out = np.empty((count, count, *image.shape[2:]), image.dtype)
+    for part in pixels.light_rows(out):  # OpenCV picks the same columns three times as fast.
+        to = out[part]
+        cv2.resize(image[rows[part]], (count, len(to)), to, interpolation=cv2.INTER_NEAREST_EXACT)
+    return out
 
 
 def inside(points: jax.Array, margins: jax.Array) -> jax.Array:

@@ -1,7 +1,7 @@
 """A correction, and the one definition of what it does to a pixel.
 
-Training and ONNX call `apply`. `enhance.apply` goes through the same `fields` and `corrected`, in
-blocks. Images are floats in [0, 1], with channels last unless they are called planes.
+Training calls `apply`. Photos, video and ONNX go through the same `fields` and `corrected`, in
+blocks (`enhance.bands`). Images are floats in [0, 1], with channels last unless called planes.
 """
 
 from collections.abc import Sequence
@@ -93,24 +93,17 @@ def column_points(margins: jax.Array, count: Any, **window: Any) -> jax.Array:
     return thumbnails.inside(grids.centres(count, **window), margins[1, ::2])
 
 
-def apply_planes(
-    correction: Correction, planes: Sequence[jax.Array], step: float = 0.0
-) -> list[jax.Array]:
-    """Corrects one whole image, differentiably. `step` is the gap between the input's levels."""
-    height, width = planes[0].shape
+def apply(correction: Correction, image: jax.Array) -> jax.Array:
+    """Corrects one whole image, differentiably and without dither."""
+    height, width, _ = image.shape
     rows, columns = row_points(correction.margins, height), column_points(correction.margins, width)
 
     def at_pixels(cells: jax.Array) -> list[jax.Array]:
         down, across = (grids.interpolation(points, cells.shape[1]) for points in (rows, columns))
         return [down @ plane @ across.T for plane in cells]
 
-    places = (jax.lax.iota(jnp.int32, side) for side in (height, width))
-    noise = step * correction.dither * guards.dither(*places) if step else 0.0
-    return corrected(Fields(*map(at_pixels, fields(correction))), planes, noise)
-
-
-def apply(correction: Correction, image: jax.Array) -> jax.Array:
-    return jnp.stack(apply_planes(correction, [image[..., c] for c in range(3)]), axis=-1)
+    planes = [image[..., c] for c in range(3)]
+    return jnp.stack(corrected(Fields(*map(at_pixels, fields(correction))), planes), axis=-1)
 
 
 def of_picture(correction: Correction) -> jax.Array:

@@ -23,7 +23,7 @@ from auie_jax.enhance import catalogue
 
 _CLIP_COST = 30  # A byte of a clip takes about this many times as long as a byte of a photo.
 _MOST_LISTED = 500
-_NICENESS = 10  # Any more, and another busy program would all but stop it.
+_NICENESS = 5  # Any more, and another busy program would all but stop it.
 # The working folder may hold a module of any name, so it stays off the path.
 _AUIE = (sys.executable, "-P", "-m", "auie_jax")
 

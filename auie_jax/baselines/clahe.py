@@ -4,10 +4,16 @@ import cv2
 import numpy as np
 
 
-def enhance(image: np.ndarray) -> np.ndarray:
-    lab = cv2.cvtColor(image, cv2.COLOR_RGB2Lab)
-    levels = np.rint(lab[..., 0] * 2.55).astype(np.uint8)
+def from_lab(lab: np.ndarray) -> np.ndarray:
+    """The result, in RGB, for an image that is in Lab already."""
+    lightness: np.ndarray = cv2.extractChannel(lab, 0)
+    levels = cv2.convertScaleAbs(lightness * 2.55)
     equalised = cv2.createCLAHE(clipLimit=2.0, tileGridSize=(8, 8)).apply(levels)
     # Adding the change, not replacing the channel, keeps the precision of 16-bit input.
-    lab[..., 0] += (equalised.astype(np.float32) - levels) / 2.55
-    return cv2.cvtColor(lab, cv2.COLOR_Lab2RGB).clip(0, 1)
+    lightness += cv2.subtract(equalised, levels, dtype=cv2.CV_32F) / 2.55
+    rgb = cv2.cvtColor(cv2.insertChannel(lightness, lab.copy(), 0), cv2.COLOR_Lab2RGB)
+    return rgb.clip(0, 1, out=rgb)
+
+
+def enhance(image: np.ndarray) -> np.ndarray:
+    return from_lab(cv2.cvtColor(image, cv2.COLOR_RGB2Lab))

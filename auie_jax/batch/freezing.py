@@ -126,9 +126,7 @@ def freeze(
     """The map, the number of pictures that it is from, and the files that couldn't be read."""
     seen, problems = _gathered(enhancer, paths, request)
     if not seen and len(problems) < len(paths) and request.chart:
-        raise UserError(
-            "no 24-patch ColorChecker was found with its patches in place"
-        )
+        raise UserError("no 24-patch ColorChecker was found with its patches in place")
     if not seen:
         raise UserError(problems[0] if problems else "the clip has no frames")
     if request.chart:

@@ -11,8 +11,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from auie_jax import grids, guards, pixels, traces, transform
-from auie_jax.enhance import hdr
+from auie_jax import guards, pixels, traces, transform
+from auie_jax.enhance import bands, hdr
+from auie_jax.enhance.bands import Band
 from auie_jax.transform import Correction, Fields
 
 BLOCK_ROWS, BLOCK_COLUMNS = 360, 640  # Tiles 720p, 1080p and 4K exactly.
@@ -29,55 +30,16 @@ class Place(NamedTuple):
     width: int
 
 
-@traces.record
-class _Column(NamedTuple):
-    """What a column of blocks shares.
-
-    Attributes:
-        starts, steps: Fields that are interpolated along the width only, as (rows, planes, width),
-            and each row's difference from the next.
-        left, height: The column's left edge, and the image's height.
-    """
-
-    starts: Fields
-    steps: Fields
-    margins: jax.Array
-    dither: jax.Array
-    left: jax.Array
-    height: jax.Array
-
-
 _fields = traces.jit()(transform.fields)
 
 
 @traces.jit()
-def _column(fields: Fields, margins: Any, dither: Any, left: int, size: Any) -> _Column:
-    points = transform.column_points(margins, BLOCK_COLUMNS, start=left, length=size[1])
-
-    def widened(cells: jax.Array) -> jax.Array:
-        across = grids.interpolation(points, cells.shape[2]).T
-        return jnp.matmul(cells.swapaxes(0, 1), across, precision="highest")
-
-    starts = Fields(*map(widened, fields))
-    steps = Fields(*(jnp.concatenate([rows[1:], rows[-1:]]) - rows for rows in starts))
-    return _Column(starts, steps, margins, dither, jnp.asarray(left), size[0])
+def _column(fields: Fields, margins: Any, dither: Any, left: int, size: Any) -> Band:
+    return bands.of(fields, margins, dither, left=left, width=BLOCK_COLUMNS, size=size)
 
 
-def _corrected(column: _Column, top: int, planes: Any, step: Any) -> list[jax.Array]:
-    """Interpolates rows inside the per-pixel expression, so that no weight reaches memory."""
-    count = len(planes[0])
-    points = transform.row_points(column.margins, count, start=top, length=column.height)
-
-    def at_pixels(starts: jax.Array, steps: jax.Array) -> list[jax.Array]:
-        position = grids.cell_positions(points, len(starts))
-        index = position.astype(jnp.int32)
-        share = (position - index)[:, None]
-        pairs = ((starts[:, k], steps[:, k]) for k in range(starts.shape[1]))
-        return [grids.rows(start, index) + share * grids.rows(step, index) for start, step in pairs]
-
-    pattern = guards.dither(top + jnp.arange(count), column.left + jnp.arange(BLOCK_COLUMNS))
-    fields = Fields(*map(at_pixels, column.starts, column.steps))
-    return transform.corrected(fields, planes, step * column.dither * pattern)
+def _corrected(column: Band, top: int, planes: Any, step: Any) -> list[jax.Array]:
+    return bands.corrected(bands.unstacked(column), top, planes, step)
 
 
 def _packed(planes: Sequence[jax.Array], bits: int) -> jax.Array:
@@ -87,14 +49,14 @@ def _packed(planes: Sequence[jax.Array], bits: int) -> jax.Array:
 
 
 @traces.jit()
-def _packed_block(column: _Column, top: int, block: jax.Array) -> jax.Array:
+def _packed_block(column: Band, top: int, block: jax.Array) -> jax.Array:
     """8-bit RGB, each pixel in one word."""
     planes = [((block >> shift) & 255).astype(jnp.float32) * guards.LEVEL for shift in (0, 8, 16)]
     return _packed([255 * plane for plane in _corrected(column, top, planes, guards.LEVEL)], 8)
 
 
 @traces.jit()
-def _planar_block(column: _Column, top: int, block: Any) -> list[jax.Array]:
+def _planar_block(column: Band, top: int, block: Any) -> list[jax.Array]:
     """Deeper pixels, whose levels are too close to need dither. Floats may lie outside [0, 1]."""
     results = _corrected(column, top, [pixels.to_unit(plane) for plane in block], 0.0)
     if block[0].dtype == np.float32:
@@ -113,7 +75,7 @@ def _coded(encoding: jax.Array, planes: Any, bits: int) -> list[jax.Array]:
 
 
 @traces.jit(static=(0,))
-def _video_block(bits: int, column: _Column, top: int, block: Any, coding: jax.Array) -> jax.Array:
+def _video_block(bits: int, column: Band, top: int, block: Any, coding: jax.Array) -> jax.Array:
     """`coding` is the matrix from RGB, and then its inverse."""
     rgb = _corrected(column, top, _through(coding[1], block), coding[1, 0, 0])
     return _packed(_coded(coding[0], rgb, bits), bits)
@@ -148,7 +110,7 @@ def _blocks(
     shape: tuple[int, ...],
     place: Place | None,
     buffers: np.ndarray,
-    start: Callable[[_Column, int, Window, np.ndarray], Any],
+    start: Callable[[Band, int, Window, np.ndarray], Any],
 ) -> Iterator[tuple[Window, Any]]:
     """Each window of some pixels, with what `start(column, top, window, buffer)` began for it.
 
@@ -190,6 +152,11 @@ def _bytes(words: Any, window: Window) -> np.ndarray:
     return _used(np.asarray(words)[..., None].view(np.uint8), window)
 
 
+def _repack(source: np.ndarray, code: int, target: np.ndarray) -> None:
+    for rows in pixels.light_rows(source):
+        cv2.cvtColor(source[rows], code, target[rows])
+
+
 def apply(image: np.ndarray, correction: Correction, place: Place | None = None) -> np.ndarray:
     """Corrects an H x W x 3 RGB image of uint8, uint16 or floats, or the part of one at `place`."""
     if not np.any(correction.grid):
@@ -197,11 +164,11 @@ def apply(image: np.ndarray, correction: Correction, place: Place | None = None)
     if image.dtype.kind == "f" and image.dtype != np.float32:
         return apply(image.astype(np.float32), correction, place).astype(image.dtype)
 
-    def start_words(column: _Column, top: int, window: Window, buffer: np.ndarray) -> jax.Array:
-        cv2.cvtColor(image[window], cv2.COLOR_RGB2RGBA, _bytes(buffer, window))
+    def start_words(column: Band, top: int, window: Window, buffer: np.ndarray) -> jax.Array:
+        _repack(image[window], cv2.COLOR_RGB2RGBA, _bytes(buffer, window))
         return _packed_block(column, top, buffer)
 
-    def start_planes(column: _Column, top: int, window: Window, buffer: np.ndarray) -> Any:
+    def start_planes(column: Band, top: int, window: Window, buffer: np.ndarray) -> Any:
         cv2.split(image[window], [_used(plane, window) for plane in buffer])
         return _planar_block(column, top, list(buffer))
 
@@ -211,7 +178,7 @@ def apply(image: np.ndarray, correction: Correction, place: Place | None = None)
     )
     if image.dtype == np.uint8:
         for window, words in blocks(_buffers(np.int32), start_words):
-            cv2.cvtColor(_bytes(words, window), cv2.COLOR_RGBA2RGB, out[window])
+            _repack(_bytes(words, window), cv2.COLOR_RGBA2RGB, out[window])
     else:
         for window, planes in blocks(_buffers(image.dtype, 3), start_planes):
             cv2.merge([_used(plane, window) for plane in planes], out[window])
@@ -238,7 +205,7 @@ def apply_coded(
         step = len(planes[0]) // len(plane)
         return plane[tuple(slice(side.start // step, side.stop // step) for side in window)]
 
-    def start(column: _Column, top: int, window: Window, buffer: np.ndarray) -> list[jax.Array]:
+    def start(column: Band, top: int, window: Window, buffer: np.ndarray) -> list[jax.Array]:
         for plane, block in zip(planes, buffer, strict=True):
             to = _used(block, window)
             cv2.resize(part(plane, window), to.shape[::-1], to, interpolation=cv2.INTER_NEAREST)

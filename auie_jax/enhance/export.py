@@ -10,71 +10,37 @@ import jax.numpy as jnp
 import numpy as np
 
 from auie_jax import errors, files, guards, pixels, thumbnails, traces, transform
-from auie_jax.enhance import steering
+from auie_jax.enhance import bands, onnx_graph, steering
 from auie_jax.enhance.controls import CONTROLS, Controls
 from auie_jax.enhance.enhancer import Enhancer
 from auie_jax.errors import Failure
 from auie_jax.version import __version__
 
 INPUT, CONTROLS_INPUT, OUTPUT = "image", "controls", "enhanced"
+_STRIPS = 16  # With more, the cost of starting each operation outweighs what the cache saves.
 CHECKED_SIZES = ((1, 1), (256, 256), (517, 333), (1080, 1920))
-
-
-def _use_extrema(graph: Any) -> None:
-    """XLA is fastest with a comparison and a choice, and ONNX Runtime with Max and Min."""
-    makers = {node.output[0]: node for node in graph.node}
-    for node in (node for node in graph.node if node.op_type == "Where"):
-        test = makers.get(node.input[0])
-        if test and test.op_type in ("Greater", "Less") and list(test.input) == node.input[1:]:
-            node.op_type = "Max" if test.op_type == "Greater" else "Min"
-            del node.input[0]
-    used = {name for node in graph.node for name in node.input}
-    for node in list(graph.node):
-        if node.op_type in ("Greater", "Less") and node.output[0] not in used:
-            graph.node.remove(node)
-
-
-def _drop_nan_guards(graph: Any) -> None:
-    """The converter guards each cast to an integer, slowly, against NaNs that bytes can't make."""
-    guards = {node.output[0] for node in graph.node if node.op_type == "IsNaN"}
-    for node in list(graph.node):
-        if node.op_type == "Where" and node.input[0] in guards:
-            node.op_type = "Identity"
-            del node.input[:2]
-    used = {name for node in graph.node for name in node.input}
-    for node in [n for n in graph.node if n.output[0] in guards - used]:
-        graph.node.remove(node)
-    for constant in [c for c in graph.initializer if c.name not in used]:
-        graph.initializer.remove(constant)
-
-
-def _make_optional(graph: Any, default: np.ndarray) -> None:
-    """Lets a caller leave out the controls, which then have the values `default`."""
-    from onnx import TensorProto, helper, numpy_helper
-
-    for node in graph.node:
-        node.input[:] = ["values" if name == CONTROLS_INPUT else name for name in node.input]
-    given = next(value for value in graph.input if value.name == CONTROLS_INPUT)
-    given.type.CopyFrom(helper.make_optional_type_proto(given.type))
-
-    def branch(name: str, operator: str, *inputs: str, **attributes: Any) -> Any:
-        result = helper.make_tensor_value_info(name, TensorProto.FLOAT, default.shape)
-        node = helper.make_node(operator, inputs, [name], **attributes)
-        return helper.make_graph([node], name, [], [result])
-
-    choice = helper.make_node(
-        "If",
-        ["has_controls"],
-        ["values"],
-        then_branch=branch("given_controls", "OptionalGetElement", CONTROLS_INPUT),
-        else_branch=branch("default_controls", "Constant", value=numpy_helper.from_array(default)),
-    )
-    graph.node.insert(0, choice)
-    graph.node.insert(0, helper.make_node("OptionalHasElement", [CONTROLS_INPUT], ["has_controls"]))
 
 
 def _vector(controls: Controls) -> np.ndarray:
     return np.array(dataclasses.astuple(controls), np.float32)
+
+
+def _in_strips(correction: transform.Correction, image: jax.Array) -> jax.Array:
+    """ONNX Runtime makes a pass for each operation, which is fast only within the cache."""
+    height, width, _ = image.shape
+    rows, fields = (height + _STRIPS - 1) // _STRIPS, transform.fields(correction)
+    shared = correction.margins, correction.dither
+    band = bands.unstacked(bands.of(fields, *shared, left=0, width=width, size=(height, width)))
+    places = jnp.minimum(jax.lax.iota(jnp.int32, _STRIPS * rows), height - 1).reshape(_STRIPS, rows)
+
+    def correct(_: None, lines: jax.Array) -> tuple[None, jax.Array]:
+        # Planes are split and joined as bytes, which ONNX Runtime moves much faster than floats.
+        planes = jnp.unstack(jnp.take(image, lines, axis=0).transpose(2, 0, 1))
+        result = bands.corrected(band, lines[0], [*map(pixels.to_unit, planes)], guards.LEVEL)
+        return None, jnp.stack([(255 * plane + 0.5).astype(np.uint8) for plane in result], axis=-1)
+
+    strips = jax.lax.scan(correct, None, places)[1]
+    return strips.reshape(_STRIPS * rows, width, 3)[:height]
 
 
 def _trace(enhancer: Enhancer) -> Any:
@@ -85,10 +51,7 @@ def _trace(enhancer: Enhancer) -> Any:
         own = enhancer.model.predict(thumbnails.sample(image))
         scaled = own._replace(grid=values["strength"] * own.grid)
         correction = steering.steered(scaled, values, own.thumbnail)
-        # Planes are split and joined as bytes, which ONNX Runtime moves much faster than floats.
-        planes = [pixels.to_unit(plane) for plane in jnp.unstack(image.transpose(2, 0, 1))]
-        result = transform.apply_planes(correction, planes, guards.LEVEL)
-        return jnp.stack([pixels.from_unit(plane, np.uint8) for plane in result], axis=-1)
+        return _in_strips(correction, image)
 
     default = _vector(enhancer.controls)
     shapes = [
@@ -97,9 +60,8 @@ def _trace(enhancer: Enhancer) -> Any:
     ]
     names = {"input_names": [INPUT, CONTROLS_INPUT], "output_names": [OUTPUT]}
     model = jax2onnx.to_onnx(enhance, shapes, opset=18, **names)
-    _use_extrema(model.graph)
-    _drop_nan_guards(model.graph)
-    _make_optional(model.graph, default)
+    onnx_graph.tighten(model.graph)
+    onnx_graph.make_optional(model.graph, CONTROLS_INPUT, default)
     model.producer_name, model.producer_version = "auie-jax", __version__
     return model
 

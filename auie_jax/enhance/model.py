@@ -122,10 +122,11 @@ class PublishedModel(Model):
         if shot.viewer or shot.hidden is not None or not self.covers(*shot.rgb.shape[:2]):
             return super().correct(shot, controls)
         upright = orientation.displayed(shot.rgb, shot.orientation)
-        unit = np.ascontiguousarray(pixels.to_unit(upright).clip(0, 1))
-        result = pixels.from_unit(
-            unit + controls.strength * (self.method(unit) - unit), shot.rgb.dtype
-        )
+        unit = np.ascontiguousarray(pixels.to_unit(upright))
+        result = self.method(unit.clip(0, 1, out=unit))
+        if controls.strength != 1:
+            result = unit + controls.strength * (result - unit)
+        result = pixels.from_unit(result, shot.rgb.dtype)
         if not controls.only_strength:
             before, after = (_plain_view(thumbnails.sample(image)) for image in (upright, result))
             result = apply(result, _steered(after, controls, before.thumbnail))

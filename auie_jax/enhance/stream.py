@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from auie_jax import grids, pixels, thumbnails, traces, transform
+from auie_jax import grids, pixels, thumbnails, transform
 from auie_jax.enhance.apply import apply
 from auie_jax.enhance.checks import checked
 from auie_jax.enhance.controls import Controls
@@ -41,9 +41,10 @@ _IDENTITY = np.eye(3, grids.TERMS, dtype=np.float32)
 _RISE_SECONDS, _RISEN = 0.35, 0.995
 
 
-@traces.jit()
-def _mean_colour(grid: jax.Array, thumbnail: jax.Array) -> jax.Array:
-    return transform.of_picture(Correction(grid, thumbnail)).mean((0, 1))
+def _mean_colour(grid: Any, thumbnail: np.ndarray) -> np.ndarray:
+    """Of the result, near enough, from each cell's own."""
+    means: Any = cv2.resize(thumbnail, grid.shape[:2], interpolation=cv2.INTER_AREA)
+    return np.asarray(grids.results_at(grid, means)).clip(0, 1).mean((0, 1))
 
 
 @jax.jit
@@ -101,7 +102,8 @@ class _Scene:
     def follow(self, sample: np.ndarray, elapsed: float) -> tuple[bool, float]:
         """Whether the frame is a cut, and its share of the scene's full brightness."""
         layout = cv2.resize(sample, (8, 8), interpolation=cv2.INTER_AREA)
-        largest = np.maximum.reduce(cv2.split(sample[::2, ::2]))
+        red, green, blue = sample[::2, ::2].transpose(2, 0, 1)
+        largest = np.maximum(np.maximum(red, green), blue)
         brightness = max(float(np.sqrt(np.square(largest).mean())), 1e-6)
         is_cut = self._is_cut(layout, brightness)
         self._layout, self._brightness = layout, brightness
@@ -230,12 +232,12 @@ class Stream:
             self._grid.mean = np.asarray(_reframed(self._grid.mean, self._margins, own.margins))
         self._margins = own.margins
         grid = self._grid.add(own.grid, elapsed, weight)
-        colour = np.asarray(_mean_colour(grid, own.thumbnail))
-        alone = np.asarray(_mean_colour(own.grid, own.thumbnail)) if is_new else colour
+        colour = _mean_colour(grid, own.thumbnail)
+        alone = _mean_colour(own.grid, own.thumbnail) if is_new else colour
         # When a lamp comes on, the gain of the darker past must go at once.
         while (excess := (colour - alone).max()) > _MOST_EXCESS:
             grid = self._grid.mean = own.grid + _AIM * _MOST_EXCESS / excess * (grid - own.grid)
-            colour = np.asarray(_mean_colour(grid, own.thumbnail))
+            colour = _mean_colour(grid, own.thumbnail)
         # More contrast also means more of the footage's own flicker, so the mean colour is
         # steadied too, in so far as there is a correction at all.
         shift = (self._colour.add(colour, elapsed, weight) - colour).clip(-_MOST_SHIFT, _MOST_SHIFT)

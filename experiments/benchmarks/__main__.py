@@ -16,6 +16,9 @@ BENCHMARKS = {
     "start": "commands",
     "photos": "commands",
     "video": "commands",
+    "mosaic": "commands",
+    "features": "extras",
+    "app": "page",
     "evaluate": "commands",
     "train": "commands",
     "step": "train_step",
@@ -27,6 +30,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     add = parser.add_argument
     add("names", nargs="*", help=f"from {', '.join(BENCHMARKS)} (default: all)")
     add("--count", type=int, default=100, help="photos in a batch; other sizes scale with it")
+    add("--photos", type=Path, help="a folder of real photos to make the test pictures from")
     add("--footage", type=Path, help="a real clip to make the test videos from")
     add("--command", action="append", default=[], help="another tool, as 'tool {source} {target}'")
     add("--onnx", action="append", default=[], type=Path, help="another model, timed at 1080p")
@@ -41,6 +45,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         parser.error(f"unrecognized arguments: {' '.join(stray)}")
 
     runtime.prepare()
+    if args.photos:
+        importlib.import_module(f"{__package__}.inputs").use_photos(args.photos)
     print("| Case | Time | Baseline | Ratio | Also |\n|---|--:|---|--:|---|")
     for name, module in BENCHMARKS.items():
         if name in args.names or not args.names:

@@ -19,9 +19,10 @@ PHOTO = (4000, 3000)
 def _folder(folder: Path, sizes: list[tuple[int, int]]) -> Path:
     folder.mkdir()
     widest, tallest = np.max(sizes, axis=0).tolist()
-    pictures = [inputs.picture(widest, tallest, seed) for seed in range(3)]
+    count = min(len(inputs.REAL) or 3, len(sizes))
+    pictures = [inputs.picture(widest, tallest, seed) for seed in range(count)]
     for index, (width, height) in enumerate(sizes):
-        image = Image.fromarray(pictures[index % 3][:height, :width])
+        image = Image.fromarray(pictures[index % count][:height, :width])
         image.save(folder / f"{index}.jpg", quality=92)
     return folder
 
@@ -53,6 +54,10 @@ def start(args: argparse.Namespace, scratch: Path) -> None:
     row("One 12 MP JPEG, first run", cold.seconds, note=peak(cold))
     process(*AUIE, "enhance", source, "-o", scratch / "warming")
     _against(args, "photos", "One 12 MP JPEG", source)
+    command = [*AUIE, "enhance", source, "-o", scratch / "warming", "--overwrite"]
+    runs = [(process(*command), process(PYTHON, "-c", "import jax")) for _ in range(7)]
+    ours, floor = np.median([[usage.seconds for usage in pair] for pair in runs], axis=0)
+    row("One 12 MP JPEG, median of 7", ours, "`import jax`", floor)
 
 
 def photos(args: argparse.Namespace, scratch: Path) -> None:
@@ -66,11 +71,16 @@ def photos(args: argparse.Namespace, scratch: Path) -> None:
 def video(args: argparse.Namespace, scratch: Path) -> None:
     for name, size, count in [
         ("1080p", (1920, 1080), 3 * args.count),
-        ("4K", (3840, 2160), 3 * args.count // 10),
-        ("4K", (3840, 2160), 3 * args.count),
+        ("4K", (3840, 2160), 3 * args.count // 2),
     ]:
         source = inputs.clip(scratch / "clip.mp4", *size, count, args.footage)
         _against(args, "video", f"{name} video, {count} frames", source)
+
+
+def mosaic(args: argparse.Namespace, scratch: Path) -> None:
+    for side in (10_000, round(32_000 * (args.count / 100) ** 0.5)):
+        source = inputs.mosaic(scratch / "mosaic.tif", side)
+        _against(args, "mosaic", f"A tiled TIFF, {side**2 / 1e6:,.0f} MP", source)
 
 
 def evaluate(args: argparse.Namespace, scratch: Path) -> None:

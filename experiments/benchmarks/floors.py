@@ -1,4 +1,4 @@
-"""Decoding and encoding with nothing in between: `floors.py photos|video SOURCE TARGET`."""
+"""Decoding and encoding with nothing in between: `floors.py photos|video|mosaic SOURCE TARGET`."""
 
 import sys
 from pathlib import Path
@@ -29,5 +29,17 @@ def video(source: Path, target: Path) -> None:
         new.mux(stream.encode())
 
 
+def mosaic(source: Path, target: Path) -> None:
+    import tifffile
+
+    with tifffile.TiffFile(source) as file:
+        page = file.pages.first
+        tiles = (tile[0] for tile, *_ in page.segments(maxworkers=1) if tile is not None)
+        kept = {key: getattr(page, key) for key in ("shape", "dtype", "tile", "compression")}
+        tifffile.imwrite(target, tiles, bigtiff=True, predictor=True, maxworkers=1, **kept)
+
+
 if __name__ == "__main__":
-    {"photos": photos, "video": video}[sys.argv[1]](Path(sys.argv[2]), Path(sys.argv[3]))
+    {"photos": photos, "video": video, "mosaic": mosaic}[sys.argv[1]](
+        Path(sys.argv[2]), Path(sys.argv[3])
+    )

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 PYTHON = sys.executable
-AUIE = (PYTHON, "-c", "import sys; from auie_jax.cli import main; sys.exit(main())")
+AUIE = (PYTHON, "-m", "auie_jax")
 # A child's peak memory starts from its parent's, so a small parent goes in between.
 _WATCHER = """
 import resource, subprocess, sys, time
@@ -34,6 +34,12 @@ def seconds(call: Callable[[], object], *, budget: float = 1.5) -> float:
         call()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+def interleaved(*calls: Callable[[], object], rounds: int = 5) -> list[float]:
+    """Each call's time, from turns, so that a slow spell of the machine falls on all alike."""
+    turns = [[seconds(call, budget=0.3) for call in calls] for _ in range(rounds)]
+    return [statistics.median(times) for times in zip(*turns, strict=True)]
 
 
 def process(*command: object, cold: bool = False, status: int = 0) -> Usage:

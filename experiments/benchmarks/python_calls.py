@@ -12,9 +12,10 @@ from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 import auie_jax
 from auie_jax import baselines
+from auie_jax.enhance.controls import CONTROLS
 from auie_jax.metrics import psnr, ssim, uiqm
 from experiments.benchmarks import inputs, plain_metrics
-from experiments.benchmarks.measure import AUIE, PYTHON, peak, process, row, seconds
+from experiments.benchmarks.measure import AUIE, PYTHON, interleaved, peak, process, row, seconds
 
 SIZES = {"333x517": (333, 517), "1080p": (1920, 1080), "4K": (3840, 2160), "45 MP": (8192, 5464)}
 _HUGE = """
@@ -32,6 +33,13 @@ def _onnx_call(path: Path, image: np.ndarray) -> Callable[[], Any]:
     return functools.partial(session.run, None, {given.name: np.ascontiguousarray(array)})
 
 
+def _stream_seconds(stream: Callable[[np.ndarray], object], width: int, height: int) -> float:
+    """The mean for a frame of a pan, at 30 frames a second."""
+    wide = inputs.picture(width + 60, height)
+    pan = [wide[:, left : left + width].copy() for left in (*range(0, 60, 2), *range(60, 0, -2))]
+    return seconds(lambda: [stream(frame) is None for frame in pan]) / len(pan)
+
+
 def frames(args: argparse.Namespace, scratch: Path) -> None:
     enhance = auie_jax.load()
     for name, size in SIZES.items():
@@ -43,15 +51,18 @@ def frames(args: argparse.Namespace, scratch: Path) -> None:
     variants: list[tuple[str, Any, np.ndarray]] = [
         ("uint16", enhance, image * np.uint16(257)),
         ("float32", enhance, image / np.float32(255)),
-        ("a stream", enhance.stream(), image),
+        ("all controls", enhance.with_controls(**dict.fromkeys(CONTROLS, 0.4)), image),
         *((name, auie_jax.load(name), image) for name in baselines.METHODS),
     ]
     for label, function, given in variants:
         row(f"1080p, {label}", seconds(functools.partial(function, given)), "`enhance`", time)
+    for width, height in ((640, 480), (1920, 1080)):
+        row(f"A stream, {width}x{height}", _stream_seconds(enhance.stream(), width, height))
     for named in args.function:
         file, _, name = named.rpartition(":")
         peer = functools.partial(runpy.run_path(file)[name], image)
-        row("`enhance`, 1080p", seconds(lambda: enhance(image)), name, seconds(peer))
+        ours, theirs = interleaved(lambda: enhance(image), peer)
+        row("`enhance`, 1080p", ours, name, theirs)
 
     export = process(*AUIE, "export", "-o", scratch / "ours.onnx")
     row("`auie export`", export.seconds, note=peak(export))

@@ -70,7 +70,7 @@ def _card(tmp_path_factory):
     helpers.save(folder / "chart.png", helpers.with_chart()[0])
     (folder / "damaged.jpg").write_bytes((folder / "a.jpg").read_bytes()[:9000])
     (folder / "dive").mkdir()
-    clips.write_pan(folder / "dive/e.mp4")
+    clips.make_clip(folder / "dive/e.mp4", stamps=[1001 * n for n in range(60)])
     return folder
 
 

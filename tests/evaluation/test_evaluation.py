@@ -14,6 +14,7 @@ from auie_jax import fingerprint, metrics
 from auie_jax.enhance import catalogue
 from auie_jax.evaluation import summary, tables
 from auie_jax.models import weights
+from experiments.benchmarks.browser import ADVICE, find_browser
 from tests import helpers
 
 
@@ -119,7 +120,7 @@ def test_names_stay_text(evaluate, tmp_path):
     assert tables.markdown(tables.Table([["a|b_c", "*x_"]])).startswith(r"| a\|b_c | \*x\_ |")
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+@pytest.mark.skipif(not find_browser(), reason=ADVICE)
 def test_the_report_works_in_a_browser(evaluate, tmp_path):
     evaluate("--model", "fusion", "--model", "rcp")
     page = tmp_path / "out/report.html"
@@ -140,7 +141,7 @@ def test_the_report_works_in_a_browser(evaluate, tmp_path):
     ]
     options += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
     dom = subprocess.run(
-        ["chromium", *options, "--dump-dom", page.as_uri()],
+        [find_browser(), *options, "--dump-dom", page.as_uri()],
         capture_output=True,
         text=True,
         timeout=120,
