@@ -8,16 +8,16 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from auie_jax import runtime
-from auie_jax.commands import app, enhance, evaluate, export, look, train
+from auie_jax.commands import app, enhance, evaluate, export, look, table, train
 from auie_jax.errors import Failure, UserError
 from auie_jax.version import __version__
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 COMMANDS = {
     "app": app,
     "enhance": enhance,
     "look": look,
     "evaluate": evaluate,
+    "table": table,
     "train": train,
     "export": export,
 }
@@ -51,8 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def program() -> NoReturn:
-    """`main`, as a whole process. Python's collector would take a fifth of a short command."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    """`main`, as a whole process, which has no need to collect its garbage as it ends."""
     status = main()
     gc.freeze()
     sys.exit(status)

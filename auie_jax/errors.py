@@ -1,9 +1,12 @@
 """The errors that reach users as a message, without a traceback."""
 
+import contextlib
 import difflib
 import importlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
+
+_DAMAGE = (ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError)
 
 
 class UserError(ValueError):
@@ -38,3 +41,22 @@ def import_extra(module: str, *, extra: str, purpose: str) -> Any:
     except ImportError as error:
         advice = f'In the auie-jax folder, run: pip install ".[{extra}]"'
         raise UserError(f"{purpose} needs the `{extra}` extra. {advice}") from error
+
+
+def check_version(found: int, known: int) -> None:
+    if found > known:
+        raise UserError(
+            f"it has format version {found}, and this release reads up to {known}. Upgrade auie-jax"
+        )
+
+
+@contextlib.contextmanager
+def reading_json(name: object, kind: str) -> Iterator[None]:
+    """Turns whatever goes wrong in reading JSON as `kind` into one line."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{name}: {error}") from error
+    except _DAMAGE as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise UserError(f"{name} is damaged, or isn't {kind} ({cause})") from error

@@ -24,14 +24,24 @@ def _limits(root: Path, controller: str, *names: str) -> Iterator[list[int]]:
                     yield [int(n) for name in names for n in (folder / name).read_text().split()]
 
 
+def _visible_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @functools.cache
 def cores(root: Path = ROOT) -> int:
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     quotas = [
         *_limits(root, "", "cpu.max"),
         *_limits(root, "cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us"),
     ]
-    return min([allowed or 1, *(math.ceil(time / period) for time, period in quotas if time > 0)])
+    return min(
+        [_visible_cores(), *(math.ceil(time / period) for time, period in quotas if time > 0)]
+    )
+
+
+def codec_threads() -> int:
+    """0 leaves it to FFmpeg, which knows of no quota, and holds frames for each of its threads."""
+    return cores() + 1 if cores() < _visible_cores() else 0
 
 
 def memory(root: Path = ROOT) -> int:

@@ -2,11 +2,13 @@
 
 import contextlib
 import ctypes
+import gc
 import logging
 import os
 import platform
 import sys
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 
 import platformdirs
@@ -25,6 +27,17 @@ def keep_freed_memory() -> None:
         mallopt(_M_MMAP_MAX, 0)
         mallopt(_M_ARENA_MAX, 1)
         mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+
+
+@contextlib.contextmanager
+def importing() -> Iterator[None]:
+    """Spares Python's collector from going through JAX's objects, as they are made and later."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def prepare(*, training: bool = False) -> None:

@@ -53,7 +53,7 @@ def _exported(function: Function, description: str, arrays: list[Any], folder: P
 def jit(static: tuple[int, ...] = ()) -> Callable[[Function], Function]:
     """`jax.jit` for positional arguments, whose trace is kept if the process has a folder for it.
 
-    The `static` arguments must be told apart by their `repr`.
+    The `static` arguments are numbers, or dataclasses of those.
     """
 
     def decorate(function: Function) -> Function:
@@ -69,7 +69,8 @@ def jit(static: tuple[int, ...] = ()) -> Callable[[Function], Function]:
                 return function(*(fixed[i] if i in fixed else next(rest) for i in places))
 
             arrays = [value for place, value in enumerate(arguments) if place not in fixed]
-            name = f"{function.__module__}.{function.__name__} {fixed}"
+            shown = [getattr(value, "__dict__", value) for value in fixed.values()]
+            name = f"{function.__module__}.{function.__name__} {shown}"
             return _exported(of_arrays, name, arrays, runtime.traces_folder).call(*arrays)
 
         return jax.jit(traced, static_argnums=static)

@@ -1,4 +1,4 @@
-"""The whole method, compact, on the built-in synthetic set.
+"""The whole method with our additions, compact, on the built-in synthetic set.
 
     python -m auie_jax.main --config=configs/default.py
 

@@ -7,8 +7,8 @@ from auie_jax.training.config import base
 
 
 def get_config(stage: str = "") -> ConfigDict:
-    if stage not in ("finish", "detail", ""):
-        raise errors.unknown("stage", stage, ["finish", "detail"])
+    if stage not in ("finish", ""):
+        raise errors.unknown("stage", stage, ["finish"])
     config = base()
     config.data.sets = "lsui,clean"
     config.data.cache_mb = 2048
@@ -49,9 +49,4 @@ def get_config(stage: str = "") -> ConfigDict:
         config.loss.stride, weights.ssim = 1, 0.6
         config.optimizer.learning_rate, config.optimizer.ema = 5e-4, 0.995
         config.train.batch_size, config.train.steps, config.train.checkpoint_every = 8, 4000, 1000
-    if stage == "detail":  # At the size that the set is scored at.
-        config.init_from = "runs/lsui-finish"
-        config.augment.size, weights.ssim = 256, 2.0
-        config.optimizer.learning_rate = 4e-4
-        config.train.steps = 3000
     return config

@@ -1,47 +1,62 @@
-"""The recipe for the shipped `natural` model. Its card has the command, the time and the scores.
+"""The recipe for the shipped `natural` model. Its card has the commands, the time and the scores.
 
-`natural:pretrain` goes on from `open:logos`, and adds real water: UIEB's pairs, and LSUI's frames
-with the mean of that model and `uieb` for their references. `natural:styled` gives more weight to
-good photos. `natural` has more of those, lamp-lit mud and yellow water.
+It goes on from `open:logos`, and adds real water: UIEB's pairs, and LSUI's frames with the mean of
+some models' results for their references. Each stage goes on from the one before.
 """
 
 from ml_collections import ConfigDict
 
-from auie_jax import errors
-from auie_jax.training.config import load
+from auie_jax.training.config import load, staged
+
+PRETRAIN = {
+    "init_from": "runs/open-logos",
+    "data.sets": "uieb,fused,simulated,finished,close_ups",
+    "data.uieb.repeats": 16,
+    "data.uieb.validation_fraction": 0.15,
+    "data.fused.teachers": "runs/open-logos,uieb,uieb",
+    "data.fused.casts": 3,
+    "data.finished.repeats": 2,
+    "optimizer.learning_rate": 1.2e-3,
+    "train.steps": 5500,
+    "train.checkpoint_every": 5500,
+}
+# More weight on good photos.
+STYLED = {
+    "data.sets": "uieb,fused,simulated,finished,close_ups,styled",
+    "data.close_ups.repeats": 2,
+    "data.styled.repeats": 2,
+    "loss.weights.restless": 0.18,
+    "optimizer.learning_rate": 7e-4,
+    "train.steps": 3000,
+    "train.checkpoint_every": 10_000,
+}
+# Lamp-lit mud and yellow water, and twice as many good photos.
+HARSH = {
+    "data.sets": "uieb,fused,simulated,finished,close_ups,styled,harsh",
+    "data.harsh.pairs": 4800,
+    **{f"data.{name}.pairs": 8000 for name in ("finished", "close_ups", "styled")},
+    **{f"data.{name}.repeats": 1 for name in ("finished", "close_ups", "styled")},
+    "data.fused.teachers": "runs/natural,uieb,uieb,uieb,uieb",
+    "data.fused.repeats": 2,
+    "data.uieb.repeats": 24,
+    "loss.weights.water": 1.0,
+    "loss.weights.restless": 0.25,
+    "optimizer.learning_rate": 1.2e-3,
+    "train.steps": 10_000,
+}
+# Every UIEB pair trains.
+FINAL = {
+    "data.sets": "uieb,fused,simulated,finished,close_ups,styled,harsh,posed",
+    "data.posed.pairs": 8000,
+    **{f"data.{name}.repeats": 2 for name in ("finished", "close_ups", "styled")},
+    "data.uieb.validation_fraction": 0.0,
+    "data.uieb.repeats": 32,
+    "loss.weights.restless": 0.15,
+    "optimizer.learning_rate": 6e-4,
+    "train.steps": 4000,
+}
+STAGES = (("pretrain", PRETRAIN), ("", STYLED), ("harsh", HARSH), ("final", FINAL))
 
 
 def get_config(stage: str = "") -> ConfigDict:
-    if stage not in ("pretrain", "styled", ""):
-        raise errors.unknown("stage", stage, ["pretrain", "styled"])
-    config = load("open:styled")
-    config.init_from = "runs/open-logos"
-    config.data.sets = "uieb,fused,simulated,finished,close_ups"
-    config.data.uieb.repeats = 16
-    config.data.uieb.validation_fraction = 0.15
-    config.data.fused.teachers = "runs/open-logos,uieb,uieb"
-    config.data.fused.casts = 3
-    config.data.finished.repeats = 2
-    config.optimizer.learning_rate = 1.2e-3
-    config.train.steps = config.train.checkpoint_every = 5500
-    if stage != "pretrain":
-        config.init_from = "runs/natural-pretrain"
-        config.data.sets += ",styled"
-        config.data.close_ups.repeats = config.data.styled.repeats = 2
-        config.loss.weights.restless = 0.18
-        config.optimizer.learning_rate = 7e-4
-        config.train.steps = config.train.checkpoint_every = 3000
-    if not stage:
-        config.init_from = "runs/natural-styled"
-        config.data.sets += ",harsh"
-        config.data.harsh.pairs = 4800
-        config.data.finished.pairs = config.data.close_ups.pairs = config.data.styled.pairs = 8000
-        config.data.finished.repeats = config.data.close_ups.repeats = 1
-        config.data.styled.repeats = 1
-        config.data.fused.teachers = "runs/natural-styled,uieb,uieb,uieb,uieb"
-        config.data.fused.repeats = 2
-        config.data.uieb.repeats = 24
-        config.loss.weights.water, config.loss.weights.restless = 1.0, 0.25
-        config.optimizer.learning_rate = 1.2e-3
-        config.train.steps = config.train.checkpoint_every = 10_000
-    return config
+    return staged(load("open"), "natural", STAGES, stage)

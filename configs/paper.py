@@ -10,6 +10,7 @@ the first set's validation picks the checkpoint.
 
 from ml_collections import ConfigDict
 
+from auie_jax.models.architecture import ADDITIONS
 from auie_jax.training.config import base
 
 
@@ -18,4 +19,5 @@ def get_config() -> ConfigDict:
     config.data.sets = "suid,uieb"
     config.data.uieb.test_fraction = config.data.uieb.validation_fraction = 0.0
     config.train.epochs = 400
+    config.generator.update(dict.fromkeys(ADDITIONS, False))
     return config

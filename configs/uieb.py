@@ -1,8 +1,8 @@
 """The recipe for the shipped `uieb` model. Its card has the commands, the time and the scores.
 
 UIEB is too small to cover all waters. So `uieb:pretrain` learns the fusion method on many recast
-LSUI images, `uieb:teacher` fits that to UIEB's pairs, and `uieb` learns the mean of the two, which
-is better than either.
+LSUI images, `uieb:teacher`, or `uieb` for short, fits that to UIEB's pairs. `uieb:distil` learns
+the mean of the two, which is better than either.
 """
 
 from ml_collections import ConfigDict
@@ -12,8 +12,8 @@ from auie_jax.training.config import load
 
 
 def get_config(stage: str = "") -> ConfigDict:
-    if stage not in ("pretrain", "teacher", ""):
-        raise errors.unknown("stage", stage, ["pretrain", "teacher"])
+    if stage not in ("pretrain", "teacher", "", "distil"):
+        raise errors.unknown("stage", stage, ["pretrain", "teacher", "distil"])
     config = load("lsui")
     config.data.sets = "fused,clean" if stage == "pretrain" else "uieb,fused,clean"
     config.data.cache_mb = 4096
@@ -26,7 +26,7 @@ def get_config(stage: str = "") -> ConfigDict:
     if stage == "pretrain":
         config.init_from = "lsui"
         config.train.steps = 2500
-    elif stage == "teacher":
+    elif stage != "distil":
         config.init_from = "runs/uieb-pretrain"
         # One pair in 14 is then a fused one, and one in 80 a clean photo.
         config.data.uieb.repeats, config.data.clean.repeats = 220, 4

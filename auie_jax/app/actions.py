@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from auie_jax import files, grids
+from auie_jax import errors, files, grids
 from auie_jax.app import drawing, exporting, library, places, sources, uploads
 from auie_jax.app.library import Folder, OutsideError
 from auie_jax.batch import edits, freezing, planning
@@ -37,7 +37,7 @@ def _offered(action: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _look(edit: Json) -> Look:
-    with look_file.explained("the request", "an edit"):
+    with errors.reading_json("the request", "an edit"):
         return edits.parsed(edit).look
 
 
@@ -135,7 +135,7 @@ class Actions:
 
     @_offered
     def save(self, folder: str, changes: dict[str, Json]) -> Json:
-        with look_file.explained("the request", "an edit"):
+        with errors.reading_json("the request", "an edit"):
             parsed = {name: edits.parsed(edit) for name, edit in changes.items()}
         self.folder(folder).save(parsed)
         return {}

@@ -50,9 +50,9 @@ def encode(folder: Path, edits: Edits) -> bytes:
 
 def read(path: Path) -> tuple[Path, Edits]:
     """The folder that the edits were made in, and the edits."""
-    with look_file.explained(path, "an edits file"):
+    with errors.reading_json(path, "an edits file"):
         content = json.loads(path.read_bytes())
-        look_file.check_version(content[_KEY], FORMAT_VERSION)
+        errors.check_version(content[_KEY], FORMAT_VERSION)
         entries = content["files"]
         edits = {Key(str(entry["name"]), int(entry["size"])): parsed(entry) for entry in entries}
         return Path(content["folder"]), edits

@@ -65,8 +65,9 @@ def run(args: argparse.Namespace) -> int:
     if args.edits:
         planning.follow(plan, args.sources[0], edits.read(args.edits)[1])
 
-    from auie_jax.batch import workers
-    from auie_jax.batch.settings import Settings
+    with runtime.importing():
+        from auie_jax.batch import workers
+        from auie_jax.batch.settings import Settings
 
     report = _print_event if args.json else lambda _: None
     settings = Settings(

@@ -5,16 +5,10 @@ import itertools
 from pathlib import Path
 
 from auie_jax import runtime
+from auie_jax.commands import options
 from auie_jax.enhance import catalogue
 from auie_jax.errors import UserError
 from auie_jax.evaluation.protocol import METRICS, PRESETS, resolve_protocol
-
-
-def _named_folder(text: str) -> tuple[str, Path]:
-    name, _, folder = text.partition("=")
-    if not (name and folder):
-        raise argparse.ArgumentTypeError(f"expected NAME=DIR, not {text!r}")
-    return name, Path(folder).expanduser()
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,10 +27,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--outputs",
         action="append",
         default=[],
-        type=_named_folder,
+        type=options.named_folder,
         metavar="NAME=DIR",
         help="another method's results; may be repeated",
     )
+    help = "other tools' scores, with the columns method and file; may be repeated"
+    add("--scores", action="append", default=[], type=Path, metavar="FILE", help=help)
+    add("--save-outputs", type=Path, metavar="DIR", help="write each method's pictures here")
     add("--size", type=int, metavar="N", help="resize everything to NxN first")
     add("--metrics", default="", metavar="a,b,...", help=f"from {', '.join(METRICS)}")
     add(
@@ -55,6 +52,10 @@ def _new_folder() -> Path:
     return next(path for path in map(Path, names) if not path.exists())
 
 
+def _is_empty_folder(path: Path) -> bool:
+    return path.is_dir() and not any(path.iterdir())
+
+
 def run(args: argparse.Namespace) -> int:
     protocol = resolve_protocol(
         args.protocol,
@@ -71,11 +72,16 @@ def run(args: argparse.Namespace) -> int:
     if out.exists() and not out.is_dir():
         raise UserError(f"{out} is a file, and -o takes a folder")
 
+    if (pictures := args.save_outputs) and pictures.exists() and not _is_empty_folder(pictures):
+        raise UserError(f"--save-outputs takes a new or empty folder, and {pictures} isn't one")
+
     runtime.prepare()
-    from auie_jax.evaluation import study
+    from auie_jax.evaluation import outside, study
     from auie_jax.evaluation.results import FILES, evaluate
 
-    for source in filter(None, (args.list, args.styles)):
+    if pictures and len({outside.folder_name(name).casefold() for name in names}) < len(names):
+        raise UserError("two methods' names are too alike for --save-outputs to give each a folder")
+    for source in filter(None, (args.list, args.styles, *args.scores)):
         if source.resolve() in [(out / name).resolve() for name in FILES]:
             raise UserError(f"the results would overwrite {source}. Choose another -o")
     planned = study.plan(
@@ -86,7 +92,8 @@ def run(args: argparse.Namespace) -> int:
         styles=args.styles,
         models={model: model for model in args.model},
         outputs=dict(args.outputs),
+        scores=args.scores,
     )
-    evaluate(planned, out, keep_seen=args.keep_seen)
+    evaluate(planned, out, keep_seen=args.keep_seen, pictures=pictures)
     print(f"Report: {out / 'report.html'}")
     return 0

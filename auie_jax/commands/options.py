@@ -1,10 +1,18 @@
 """The flags that several commands share."""
 
 import argparse
+from pathlib import Path
 
 from auie_jax.enhance import catalogue
 from auie_jax.enhance.controls import CONTROLS
 from auie_jax.enhance.look_file import Look
+
+
+def named_folder(text: str) -> tuple[str, Path]:
+    name, _, folder = text.partition("=")
+    if not (name and folder):
+        raise argparse.ArgumentTypeError(f"expected NAME=DIR, not {text!r}")
+    return name, Path(folder).expanduser()
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--config",
         required=True,
-        help="a file, or a packaged name: default, paper, finetune, ablations:NAME, or a model's",
+        help="a file, or a packaged name such as default, paper, finetune or ablations:NAME",
     )
     parser.add_argument("--workdir", type=Path, help="where the run lives (default: runs/CONFIG)")
     hosts = parser.add_argument_group("several hosts (under Slurm, these are found for you)")
@@ -55,17 +55,23 @@ def resolve_config(name: str, overrides: list[str]) -> ConfigDict:
 
 
 def run(args: argparse.Namespace) -> int:
-    from auie_jax.training import checks
+    from auie_jax.training import checks, workdir
 
     config = resolve_config(args.config, args.overrides)
     checks.check(config)
     name = Path(args.config).name.replace(".py", "").replace(":", "-")
 
+    folder = (args.workdir or Path("runs", name)).expanduser()
+    workdir.check_config(folder, config)
     runtime.prepare(training=True)
+    from auie_jax.data import sources
+
+    sources.check_present(config.data)
     from auie_jax.training import hosts
 
     hosts.join(args.coordinator, args.hosts, args.host_id)
     from auie_jax.training.run import train_and_evaluate
 
-    train_and_evaluate(config, (args.workdir or Path("runs", name)).expanduser())
+    with hosts.watched():
+        train_and_evaluate(config, folder)
     return 0

@@ -40,7 +40,7 @@ class Corpus:
 
 def _split(name: str, examples: Sequence[sources.Example], settings: ConfigDict) -> splits.Split:
     scenes = {example.name: example.scene for example in examples}
-    listed = []
+    listed = [example.name for example in examples if example.is_test]
     if settings.test_list:
         wanted = spreadsheets.read_list(Path(settings.test_list).expanduser())
         listed = pairing.Index(scenes, f"the {name} set, from its test list").find_all(wanted)

@@ -28,7 +28,10 @@ def stem_parts(name: str) -> tuple[str, ...]:
 
 
 class Index:
-    """Looks up relative file names by stem. Folders in a name only serve to break a tie."""
+    """Looks up relative file names by stem.
+
+    Either name may leave out folders at its start, but the folders that both give must agree.
+    """
 
     def __init__(self, names: Iterable[str], where: object) -> None:
         self._where = where
@@ -42,8 +45,9 @@ class Index:
 
     def _candidates(self, name: str) -> list[str]:
         parts = stem_parts(name)
-        tails = (self._by_tail.get(parts[start:]) for start in range(len(parts)))
-        return self._by_whole.get(parts) or next(filter(None, tails), [])
+        shorter = (self._by_whole.get(parts[start:]) for start in range(1, len(parts)))
+        exact, longer = self._by_whole.get(parts), self._by_tail.get(parts)
+        return exact or longer or next(filter(None, shorter), [])
 
     def find_all(self, names: Iterable[str], *, distinct: bool = False) -> list[str]:
         """The match of each name. With `distinct`, no two names may have the same match."""
@@ -52,7 +56,9 @@ class Index:
         for name in names:
             matches = self._candidates(name)
             if not matches:
-                problems.append(f"{name}: not found")
+                alike = self._by_tail.get(stem_parts(name)[-1:])
+                hint = f" ({alike[0]} is in another folder)" if alike else ""
+                problems.append(f"{name}: not found{hint}")
             elif len(matches) > 1:
                 problems.append(f"{name}: could be {' or '.join(matches[:4])}")
             elif taken.setdefault(matches[0], name) != name and distinct:

@@ -15,6 +15,7 @@ from auie_jax import pixels
 from auie_jax.data import pairing, water
 from auie_jax.data.simulation import pairs
 from auie_jax.errors import UserError
+from auie_jax.media import spreadsheets
 from auie_jax.media.photo import rgb8
 
 # Photos in scikit-image's wheel that are CC0 or in the public domain.
@@ -35,6 +36,10 @@ _DOWNLOADS = {
     "as DIR/raw-890 and DIR/reference-890",
     "lsui": "Download LSUI from https://github.com/LintaoPeng/"
     "U-shape_Transformer_for_Underwater_Image_Enhancement and unpack it as DIR/input and DIR/GT",
+    "euvp": "Download EUVP from https://irvlab.cs.umn.edu/resources/euvp-dataset and unpack it as "
+    "DIR/Paired and DIR/test_samples",
+    "ufo120": "Download UFO-120 from https://irvlab.cs.umn.edu/resources/ufo-120-dataset and "
+    "unpack it as DIR/train_val and DIR/TEST",
     "suid": "Download SUID from https://doi.org/10.21227/agdr-y109 and put each scene in "
     "DIR/SCENE, with its reference named GT*, or list the pairs in a CSV with the columns "
     "degraded and reference",
@@ -47,6 +52,7 @@ class Example(NamedTuple):
     Attributes:
         made_with: Whatever else than its name and its files the pair depends on.
         recognisable: Whether it shows a picture that someone might test on, and no example before.
+        is_test: Whether the set's authors keep it for testing.
     """
 
     name: str
@@ -55,16 +61,17 @@ class Example(NamedTuple):
     load: Callable[[int], np.ndarray]
     made_with: str = ""
     recognisable: bool = True
+    is_test: bool = False
 
 
 Teacher = Callable[[np.ndarray], np.ndarray]
 LoadTeacher = Callable[[str], tuple[str, Teacher]]  # A model's name to its digest and function.
 
 
-def _load_pair(pair: pairing.Pair, size: int) -> np.ndarray:
+def _load_pair(pair: pairing.Pair, size: int, *, scale: int = 1) -> np.ndarray:
     both = rgb8.read_rgb(pair.degraded), rgb8.read_rgb(pair.reference)
     sizes = [f"{image.shape[1]}x{image.shape[0]}" for image in both]
-    if sizes[0] != sizes[1]:
+    if both[1].shape[:2] not in (both[0].shape[:2], tuple(scale * n for n in both[0].shape[:2])):
         raise UserError(f"{pair.degraded} is {sizes[0]}, but {pair.reference} is {sizes[1]}")
     return np.stack([rgb8.resize(image, size) for image in both])
 
@@ -90,6 +97,29 @@ def _root(name: str, path: str, *inside: str) -> Path:
 def _two_folders(name: str, degraded: str, reference: str, settings: ConfigDict) -> list[Example]:
     root = _root(name, settings.path, degraded, reference)
     return _examples(pairing.from_folders(root / degraded, root / reference))
+
+
+def _published(root: Path, parts: list[tuple[str, str]], *, scale: int = 1) -> list[Example]:
+    """Pairs of folders, the last being the test split. A reference may be `scale` times larger."""
+    examples = []
+    for part in parts:
+        for pair in pairing.from_folders(*(root / folder for folder in part)):
+            name, load = f"{part[0]}/{pair.name}", functools.partial(_load_pair, pair, scale=scale)
+            files = pair.degraded, pair.reference
+            examples.append(Example(name, name, files, load, is_test=part == parts[-1]))
+    return examples
+
+
+def _euvp(settings: ConfigDict) -> list[Example]:
+    root = _root("euvp", settings.path, "Paired", "test_samples/Inp", "test_samples/GTr")
+    subsets = sorted(f"Paired/{path.parent.name}" for path in root.glob("Paired/*/trainA"))
+    parts = [(f"{subset}/trainA", f"{subset}/trainB") for subset in subsets]
+    return _published(root, [*parts, ("test_samples/Inp", "test_samples/GTr")])
+
+
+def _ufo120(settings: ConfigDict) -> list[Example]:
+    parts = [(f"{split}/lrd", f"{split}/hr") for split in ("train_val", "TEST")]
+    return _published(_root("ufo120", settings.path, *parts[0], *parts[1]), parts, scale=2)
 
 
 def _suid(settings: ConfigDict) -> list[Example]:
@@ -210,11 +240,14 @@ SOURCES: dict[str, Callable[[ConfigDict], list[Example]]] = {
     "uieb": functools.partial(_two_folders, "uieb", "raw-890", "reference-890"),
     "suid": _suid,
     "lsui": functools.partial(_two_folders, "lsui", "input", "GT"),
+    "euvp": _euvp,
+    "ufo120": _ufo120,
     "folders": _folders,
     "clean": functools.partial(_views, [None]),
     "simulated": functools.partial(_made, pairs.simulated),
     "harsh": functools.partial(_made, pairs.harsh),
     "close_ups": functools.partial(_made, pairs.close_up),
+    "posed": functools.partial(_made, pairs.posed),
     "styled": functools.partial(_made, pairs.styled),
     "finished": functools.partial(_made, pairs.finished),
 }
@@ -222,3 +255,11 @@ SOURCES: dict[str, Callable[[ConfigDict], list[Example]]] = {
 
 def examples_of(name: str, settings: ConfigDict, load_teacher: LoadTeacher) -> list[Example]:
     return _fused(load_teacher, settings) if name == "fused" else SOURCES[name](settings)
+
+
+def check_present(data: ConfigDict) -> None:
+    """Raises what listing the sets would. It loads no model, and no TensorFlow."""
+    for name in data.sets.split(","):
+        examples_of(name, data[name], lambda _: ("", np.asarray))
+        if data[name].test_list:
+            spreadsheets.read_list(Path(data[name].test_list).expanduser())

@@ -1,15 +1,13 @@
 """A look as a file: JSON that holds either one map from colour to colour, or a model's controls."""
 
-import contextlib
 import dataclasses
 import json
 import math
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from auie_jax import errors
 from auie_jax.enhance.controls import Controls
-from auie_jax.errors import UserError
 
 FORMAT_VERSION = 1
 SUFFIX = ".json"
@@ -17,7 +15,6 @@ _KEY = "auie_look"
 _CHANNELS = ("red", "green", "blue")
 _TERMS = (*_CHANNELS, "constant", "square")  # The first five of a grid's cell.
 _MAX_BYTES, _MAX_WEIGHT = 1 << 20, 1e4
-_DAMAGE = (ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError)
 
 
 class Look(NamedTuple):
@@ -53,27 +50,8 @@ def parsed(content: dict[str, Any]) -> Look:
     return Look(cell, "", controls)
 
 
-def check_version(found: int, known: int) -> None:
-    if found > known:
-        raise UserError(
-            f"it has format version {found}, and this release reads up to {known}. Upgrade auie-jax"
-        )
-
-
-@contextlib.contextmanager
-def explained(name: object, kind: str) -> Iterator[None]:
-    """Turns whatever goes wrong in reading JSON as `kind` into one line."""
-    try:
-        yield
-    except UserError as error:
-        raise UserError(f"{name}: {error}") from error
-    except _DAMAGE as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise UserError(f"{name} is damaged, or isn't {kind} ({cause})") from error
-
-
 def read(path: Path) -> Look:
-    with explained(path, "a look"), path.open("rb") as file:
+    with errors.reading_json(path, "a look"), path.open("rb") as file:
         content = json.loads(file.read(_MAX_BYTES))
-        check_version(content[_KEY], FORMAT_VERSION)
+        errors.check_version(content[_KEY], FORMAT_VERSION)
         return parsed(content)

@@ -14,7 +14,7 @@ class Metric(NamedTuple):
 
     meaning: str
     needs: str = ""  # Its second argument: the "reference", the chart's "centres" or a "neighbour".
-    better: str = "higher"  # Or "lower", or "nearer 0".
+    better: str = "higher"  # Or "lower", "nearer 0" or "unknown".
     digits: int = 4
     parts: tuple[str, ...] = ()
 

@@ -68,7 +68,7 @@ def render(study: Study, scores: Scores, summary: dict[str, Any]) -> str:
     return environment.get_template("report.html").render(
         summary=summary,
         caption=caption(summary),
-        columns=study.protocol.columns,
+        columns=study.columns,
         samples=[(scores.cases[i].name, previews(i)) for i in spaced.tolist()],
         worst=worst,
         worst_by=column,

@@ -12,11 +12,13 @@ from auie_jax.evaluation.summary import caption, summarise
 FILES = ("scores.csv", "summary.json", "table.md", "table.tex", "report.html")
 
 
-def evaluate(study: Study, out: Path, *, keep_seen: bool = False) -> dict[str, Any]:
+def evaluate(
+    study: Study, out: Path, *, keep_seen: bool = False, pictures: Path | None = None
+) -> dict[str, Any]:
     """Writes FILES into `out`, prints the means, and returns the summary."""
-    scores = scoring.score(study, keep_seen=keep_seen)
+    scores = scoring.score(study, keep_seen=keep_seen, pictures=pictures)
     summary = summarise(study, scores)
-    note, means = caption(summary), tables.means(summary, study.protocol.columns)
+    note, means = caption(summary), tables.means(summary, study.columns)
     print(*map(tables.terminal, means), note, sep="\n\n")
     contents = {
         "scores.csv": tables.scores_csv(study, scores),

@@ -2,15 +2,20 @@
 
 import dataclasses
 import functools
-from collections.abc import Mapping
+import io
+from collections import Counter
+from collections.abc import Callable, Mapping
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 import tqdm
+from PIL import Image
 
-from auie_jax import errors, fingerprint, metrics, parallel
+from auie_jax import errors, files, fingerprint, metrics, parallel
 from auie_jax.errors import UserError
+from auie_jax.evaluation import outside
 from auie_jax.evaluation.protocol import METRICS
 from auie_jax.evaluation.study import Case, Study
 from auie_jax.media.photo import rgb8
@@ -18,6 +23,7 @@ from auie_jax.metrics import charts
 
 HISTOGRAM_BINS = 64
 REFERENCE = "reference"
+Save = Callable[[int, Mapping[str, np.ndarray]], None]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -63,7 +69,20 @@ class _Scored(NamedTuple):
     lacks_chart: bool = False
 
 
-def _score_case(study: Study, keep_seen: bool, index: int) -> _Scored:
+def _save(images: Mapping[str, np.ndarray], name: str, folder: Path) -> None:
+    for method, image in images.items():
+        Image.fromarray(image).save(content := io.BytesIO(), "PNG", compress_level=1)
+        files.write(folder / outside.folder_name(method) / name, content.getvalue())
+
+
+def _picture_names(study: Study) -> list[str]:
+    """Each case's, as a PNG. Where stems repeat, the old extension stays in."""
+    names = [PurePosixPath(case.name).with_suffix(".png").as_posix() for case in study.cases]
+    counts, pairs = Counter(map(str.casefold, names)), zip(names, study.cases, strict=True)
+    return [name if counts[name.casefold()] == 1 else f"{case.name}.png" for name, case in pairs]
+
+
+def _score_case(study: Study, keep_seen: bool, save: Save | None, index: int) -> _Scored:
     case = study.cases[index]
     original = rgb8.read_rgb(case.path)
     known = {name: enhancer.model.fingerprints for name, enhancer in study.models.items()}
@@ -87,15 +106,22 @@ def _score_case(study: Study, keep_seen: bool, index: int) -> _Scored:
     except UserError as error:
         raise UserError(f"{case.path}: {error}") from error
     shown = results if reference is None else results | {REFERENCE: reference}
+    if save:
+        save(index, shown)
     return _Scored(seen_by, rows, {name: _histogram(image) for name, image in shown.items()})
 
 
-def score(study: Study, *, keep_seen: bool = False) -> Scores:
-    """An image that any model trained on is left out for every method, unless `keep_seen`."""
+def score(study: Study, *, keep_seen: bool = False, pictures: Path | None = None) -> Scores:
+    """An image that any model trained on is left out for every method, unless `keep_seen`.
+
+    The folder `pictures` gets every method's images, as they were scored.
+    """
+    names = _picture_names(study)
+    save = (lambda index, images: _save(images, names[index], pictures)) if pictures else None
     cases, values, seen, problems = [], [], {}, []
     totals: dict[str, np.ndarray] = {}
     futures = parallel.in_order(
-        functools.partial(_score_case, study, keep_seen), range(len(study.cases))
+        functools.partial(_score_case, study, keep_seen, save), range(len(study.cases))
     )
     without_chart = []
     for index, future in tqdm.tqdm(futures, "Scoring", len(study.cases), leave=False, unit="image"):
@@ -121,4 +147,8 @@ def score(study: Study, *, keep_seen: bool = False) -> Scores:
             "a model trained on every one of these images. --keep-seen scores them anyway"
         )
     histograms = {name: total / len(cases) for name, total in totals.items()}
-    return Scores(cases, np.array(values), histograms, seen, keep_seen, without_chart)
+    kept = [case.name for case in cases]
+    joined = (column.values(kept, study.methods) for column in study.joined.values())
+    return Scores(
+        cases, np.dstack([np.array(values), *joined]), histograms, seen, keep_seen, without_chart
+    )

@@ -10,7 +10,8 @@ import numpy as np
 import auie_jax
 from auie_jax.data import pairing
 from auie_jax.errors import UserError
-from auie_jax.evaluation.protocol import Protocol
+from auie_jax.evaluation import outside
+from auie_jax.evaluation.protocol import Metric, Protocol
 from auie_jax.media import spreadsheets
 from auie_jax.media.photo import rgb8
 
@@ -36,6 +37,11 @@ class Study:
     cases: list[Case]
     models: dict[str, "Enhancer"]
     sources: Mapping[str, object]  # Where everything came from, for the record.
+    joined: Mapping[str, outside.Column] = dataclasses.field(default_factory=dict)
+
+    @property
+    def columns(self) -> dict[str, Metric]:
+        return self.protocol.columns | {name: column.metric for name, column in self.joined.items()}
 
     @property
     def methods(self) -> list[str]:
@@ -95,6 +101,7 @@ def plan(
     styles: Path | None = None,
     models: Mapping[str, str] | None = None,
     outputs: Mapping[str, Path] | None = None,
+    scores: Sequence[Path] = (),
 ) -> Study:
     """`models` and `outputs` map a row's name to a model, or to a folder of results."""
     models, outputs = models or {}, outputs or {}
@@ -117,4 +124,15 @@ def plan(
         "list": only and str(only),
         "outputs": {name: str(path) for name, path in outputs.items()},
     }
-    return Study(protocol, cases, load_models(models), sources)
+    joined: dict[str, outside.Column] = {}
+    for column in (c for path in scores for c in outside.read(path, [RAW, *models, *outputs])):
+        name = column.heading
+        if name in protocol.columns or (
+            name in joined and column.cells.keys() & joined[name].cells
+        ):
+            name = f"{name} ({column.source.stem})"
+        earlier = joined[name].cells if name in joined else {}
+        if column.cells.keys() & earlier:
+            raise UserError(f"{column.source} repeats scores that another file gives")
+        joined[name] = dataclasses.replace(column, cells=earlier | column.cells)
+    return Study(protocol, cases, load_models(models), sources, joined)

@@ -29,11 +29,12 @@ def _estimates(columns: list[str], means: np.ndarray, resampled: np.ndarray) -> 
     return {
         column: {"mean": float(means[i]), "low": low[i], "high": high[i]}
         for i, column in enumerate(columns)
+        if not np.isnan(means[i])
     }
 
 
 def summarise(study: Study, scores: Scores) -> dict[str, Any]:
-    methods, columns = study.methods, list(study.protocol.columns)
+    methods, columns = study.methods, list(study.columns)
 
     def by_method(values: np.ndarray, resampled: np.ndarray) -> dict[str, Any]:
         return {
@@ -56,7 +57,7 @@ def summarise(study: Study, scores: Scores) -> dict[str, Any]:
             **study.sources,
             "models": {name: enhancer.digest for name, enhancer in study.models.items()},
             "size": study.protocol.size,
-            "metrics": {name: metric.meaning for name, metric in study.protocol.columns.items()},
+            "metrics": {name: metric.meaning for name, metric in study.columns.items()},
             "intervals": f"95% percentile bootstrap over images, {RESAMPLES} resamples",
         },
         "images": len(scores.cases),

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 from auie_jax.evaluation.protocol import Metric
 from auie_jax.evaluation.scoring import Scores
 from auie_jax.evaluation.study import Study
+from auie_jax.media.spreadsheets import inert
 
 _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -19,7 +21,12 @@ _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "|": r"\textbar{}",
     "[": "{[}",
     "*": "{*}",
+    "↑": r"$\uparrow$",
+    "↓": r"$\downarrow$",
 }
+
+
+ABSENT = "-"
 
 
 class Table(NamedTuple):
@@ -29,12 +36,16 @@ class Table(NamedTuple):
     labels: int = 1
 
 
+def shown(estimate: Mapping[str, float] | None, digits: int) -> str:
+    return f"{estimate['mean']:.{digits}f}" if estimate else ABSENT
+
+
 def means(summary: Mapping[str, Any], columns: Mapping[str, Metric]) -> list[Table]:
     """The table of methods, and the table by style if there are styles."""
 
     def rows(methods: Mapping[str, Any], *labels: str) -> list[list[str]]:
         return [
-            [*labels, method, *(f"{scores[c]['mean']:.{m.digits}f}" for c, m in columns.items())]
+            [*labels, method, *(shown(scores.get(c), m.digits) for c, m in columns.items())]
             for method, scores in methods.items()
         ]
 
@@ -75,28 +86,30 @@ def markdown(table: Table) -> str:
     return "\n".join([line(header), rule, *map(line, body)])
 
 
+def escaped(text: str) -> str:
+    """For LaTeX."""
+    return _one_line(text).translate(str.maketrans(_LATEX))
+
+
 def latex(table: Table, caption: str) -> str:
-    """Needs the booktabs package."""
-
-    def escaped(text: str) -> str:
-        return _one_line(text).translate(str.maketrans(_LATEX))
-
     header, *body = (" & ".join(map(escaped, row)) + r" \\" for row in table.rows)
     alignment = "l" * table.labels + "r" * (len(table.rows[0]) - table.labels)
+    return latex_frame(alignment, [header], body, caption)
+
+
+def latex_frame(alignment: str, header: list[str], body: list[str], caption: str) -> str:
+    """Around lines that are LaTeX already. It needs the booktabs package."""
     opening = [r"\begin{table}", r"\centering", rf"\caption{{{escaped(caption)}}}"]
-    content = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule", *body]
+    content = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", *header, r"\midrule", *body]
     return "\n".join([*opening, *content, r"\bottomrule", r"\end{tabular}", r"\end{table}"])
 
 
 def scores_csv(study: Study, scores: Scores) -> str:
-    def inert(text: str) -> str:
-        """A spreadsheet would run a cell that starts like a formula."""
-        return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
-
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(["method", "file", *study.protocol.columns])
+    writer.writerow(["method", "file", *map(inert, study.columns)])
     for m, method in enumerate(study.methods):
         for case, values in zip(scores.cases, scores.values[:, m], strict=True):
-            writer.writerow([inert(method), inert(case.name), *(f"{v:.8g}" for v in values)])
+            cells = ("" if math.isnan(value) else f"{value:.8g}" for value in values)
+            writer.writerow([inert(method), inert(case.name), *cells])
     return out.getvalue()

@@ -11,6 +11,7 @@ from auie_jax.errors import UserError
 
 MAX_BYTES = 64 << 20
 _DELIMITERS = ",;\t|"
+_FORMULA_STARTS = ("=", "+", "-", "@")
 _LIST_HEADINGS = frozenset({"file", "files", "filename", "file name", "name", "image", "images"})
 
 
@@ -51,14 +52,30 @@ def read_list(path: Path) -> list[str]:
     return names
 
 
-def read_table(path: Path, columns: Sequence[str]) -> list[dict[str, str]]:
-    """The rows below the first line that names all of `columns`, keyed by lower-case heading."""
+def inert(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def plain(cell: str) -> str:
+    """The inverse of `inert`."""
+    return cell[1:] if cell[1:] and inert(cell[1:]) == cell else cell
+
+
+def read_table(path: Path, columns: Sequence[str], *, unique: bool = False) -> list[dict[str, str]]:
+    """The rows below the first line that names all of `columns`, keyed by lower-case heading.
+
+    With `unique`, no other heading may repeat either.
+    """
     text = _text(path)
     for delimiter in _DELIMITERS:
         rows = _rows(path, text, delimiter)
         for _, cells in rows:
             headings = [cell.lower() for cell in cells]
             if set(columns) <= set(headings):
+                used = filter(None, headings if unique else columns)
+                if repeated := [column for column in used if headings.count(column) > 1]:
+                    raise UserError(f"{path} has more than one {repeated[0]!r} column")
                 return _records(path, rows, headings, columns)
     raise UserError(f"{path} needs a header line with the columns {', '.join(columns)}")
 
@@ -66,13 +83,11 @@ def read_table(path: Path, columns: Sequence[str]) -> list[dict[str, str]]:
 def _records(
     path: Path, rows: Iterator[tuple[int, list[str]]], headings: list[str], columns: Sequence[str]
 ) -> list[dict[str, str]]:
-    if repeated := [column for column in columns if headings.count(column) > 1]:
-        raise UserError(f"{path} has more than one {repeated[0]!r} column")
     records = []
     for line, cells in rows:
         if any(cells[len(headings) :]):
             raise UserError(f"{path}, line {line}: more cells than headings. Is a quote missing?")
-        record = dict(zip(headings, cells, strict=False))
+        record = dict(zip(headings, [*cells, *[""] * len(headings)], strict=False))
         if empty := [column for column in columns if not record.get(column)]:
             raise UserError(f"{path}, line {line}: the {empty[0]!r} cell is empty")
         records.append(record)

@@ -59,17 +59,18 @@ class MatchedConvolutions(nn.Module):
 class Unit(nn.Module):
     """A 3x3 convolution, instance norm and activation.
 
-    Only half the channels are normalised. The rest carry the colour cast and the exposure, which
-    instance norm would erase and the network has to undo.
+    With `half_norm`, only half the channels are normalised. The rest carry the colour cast and the
+    exposure, which instance norm would erase and the network has to undo.
     """
 
+    half_norm: bool = True
     dtype: DTypeLike = jnp.float32
 
     @nn.compact
     def __call__(self, x: jax.Array) -> jax.Array:
         channels = x.shape[-1]
         y = nn.Conv(channels, (3, 3), use_bias=False, dtype=self.dtype)(x).astype(jnp.float32)
-        normalised = jnp.arange(channels) < channels // 2
+        normalised = jnp.arange(channels) < (channels // 2 if self.half_norm else channels)
         mean = y.mean((1, 2), keepdims=True)
         variance = jnp.square(y - mean).mean((1, 2), keepdims=True)
         scale = self.param("scale", nn.initializers.ones, (channels,))
@@ -84,13 +85,14 @@ class SARM(nn.Module):
     units: int
     attention: bool = True
     trainable_weight: bool = True
+    half_norm: bool = True
     dtype: DTypeLike = jnp.float32
 
     @nn.compact
     def __call__(self, x: jax.Array) -> jax.Array:
         y = x
         for _ in range(self.units):
-            y += Unit(self.dtype)(y)
+            y += Unit(self.half_norm, self.dtype)(y)
         mixer = (
             WSAM(self.trainable_weight, self.dtype)
             if self.attention

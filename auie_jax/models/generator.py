@@ -82,8 +82,8 @@ def _grid(outputs: jax.Array, stretch: jax.Array, mean: jax.Array, spread: jax.A
 class Generator(nn.Module):
     """Maps degraded images (N, size, size, 3) in [0, 1] to images or to grids, by its head.
 
-    Untrained, both heads stretch each channel halfway to a typical reference's mean and spread.
-    Their output is float32, and isn't clipped.
+    With `stretch`, both heads start by taking each channel halfway to a typical reference's mean
+    and spread. Their output is float32, and isn't clipped.
     """
 
     architecture: Architecture
@@ -93,7 +93,9 @@ class Generator(nn.Module):
     def __call__(self, degraded: jax.Array) -> jax.Array:
         arch, levels = self.architecture, len(self.architecture.widths)
         mean, spread = _moments(degraded)
-        x = jnp.concatenate([_LEVEL(degraded), (degraded - mean) / spread], axis=-1)
+        x = _LEVEL(degraded)
+        if arch.standardised_input:
+            x = jnp.concatenate([x, (degraded - mean) / spread], axis=-1)
 
         skips = []
         for level, width in enumerate(arch.widths):
@@ -119,7 +121,13 @@ class Generator(nn.Module):
                 return jnp.zeros(count)
             return nn.Dense(count, kernel_init=nn.initializers.zeros, name=name)(source)
 
-        stretch = _FIRST_STRETCH + _HEAD_SCALE * head("stretch", vector, 3)
+        if arch.head == "image" and not arch.stretch:
+            return _MEAN + _HEAD_SCALE * head("local", x, 3)
+        stretch = (
+            _FIRST_STRETCH + _HEAD_SCALE * head("stretch", vector, 3)
+            if arch.stretch
+            else jnp.zeros(3)
+        )
         if arch.head == "image":
             stretched = _MEAN + (degraded - mean) * (_SPREAD / spread)
             return degraded + stretch * (stretched - degraded) + _HEAD_SCALE * head("local", x, 3)
@@ -138,14 +146,17 @@ class Generator(nn.Module):
         arch = self.architecture
         if arch.sarm:
             attention = arch.wsams < 0 or rank < arch.wsams
-            return SARM(arch.units, attention, arch.trainable_weight, self.dtype, name=name)(x)
+            options = attention, arch.trainable_weight, arch.half_norm, self.dtype
+            return SARM(arch.units, *options, name=name)(x)
         for unit in range(arch.units):
-            x = Unit(self.dtype, name=f"{name}_{unit}")(x)
+            x = Unit(arch.half_norm, self.dtype, name=f"{name}_{unit}")(x)
         return x
 
     def _global_vector(self, deepest: jax.Array, degraded: jax.Array) -> jax.Array:
         """(N, 1, 1, global_width), from the deepest features and the input's own colours."""
-        x = jnp.concatenate([deepest.mean((1, 2)), _colour_prior(degraded)], axis=-1)
+        x = deepest.mean((1, 2))
+        if self.architecture.colour_statistics:
+            x = jnp.concatenate([x, _colour_prior(degraded)], axis=-1)
         for layer in range(2):
             x = activation(self._dense(f"global_{layer}", x, self.architecture.global_width))
         return x[:, None, None]

@@ -14,9 +14,9 @@ import safetensors.numpy
 
 from auie_jax import files
 from auie_jax.errors import UserError
-from auie_jax.models.architecture import Architecture
+from auie_jax.models.architecture import ADDITIONS, Architecture
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _KEY = "auie_jax"
 
 
@@ -37,12 +37,15 @@ class Weights:
     def digest(self) -> str:
         """Changes whenever the model does."""
         content = b"".join(array.tobytes() for array in self._tensors().values())
-        return hashlib.sha256(repr(self.architecture).encode() + content).hexdigest()[:16]
+        shape = " ".join([repr(self.architecture), *self.architecture.left_out])
+        return hashlib.sha256(shape.encode() + content).hexdigest()[:16]
 
     def save(self, path: Path) -> None:
+        """As version 1 if that can say it, so that earlier releases read the file."""
+        fields = dataclasses.asdict(self.architecture).items()
         header = {
-            "format_version": FORMAT_VERSION,
-            "architecture": dataclasses.asdict(self.architecture),
+            "format_version": FORMAT_VERSION if self.architecture.left_out else 1,
+            "architecture": {k: value for k, value in fields if not (k in ADDITIONS and value)},
         }
         files.write(path, safetensors.numpy.save(self._tensors(), {_KEY: json.dumps(header)}))
 

@@ -3,18 +3,22 @@
 import inspect
 import re
 import runpy
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from ml_collections import ConfigDict
 
 from auie_jax import errors
+from auie_jax.models.architecture import ADDITIONS
 
 SETS = (
     "synthetic",
     "uieb",
     "suid",
     "lsui",
+    "euvp",
+    "ufo120",
     "folders",
     "fused",
     "clean",
@@ -23,6 +27,7 @@ SETS = (
     "finished",
     "close_ups",
     "styled",
+    "posed",
 )
 PLACES = ("path", "degraded", "reference", "test_list")  # A set's fields that name files.
 
@@ -48,12 +53,15 @@ def base() -> ConfigDict:
                 "uieb": _set(path=""),
                 "suid": _set(path=""),
                 "lsui": _set(path=""),
+                "euvp": _set(path=""),
+                "ufo120": _set(path=""),
                 "folders": _set(degraded="", reference=""),
                 "fused": _set(path="", teachers="fusion", casts=1),
                 "clean": _set(path="", pairs=900, test_fraction=0.0),
                 "simulated": _set(path="", pairs=900, test_fraction=0.0),
                 "harsh": _set(path="", pairs=900, test_fraction=0.0),
                 "close_ups": _set(path="", pairs=900, test_fraction=0.0),
+                "posed": _set(path="", pairs=900, test_fraction=0.0),
                 "styled": _set(path="", pairs=900, test_fraction=0.0),
                 "finished": _set(path="", pairs=900, test_fraction=0.0),
             },
@@ -71,6 +79,7 @@ def base() -> ConfigDict:
                 "sarm": True,
                 "skip_attention": True,
                 "global_vector": True,
+                **dict.fromkeys(ADDITIONS, True),
             },
             "discriminator": {
                 "widths": (64, 128, 256, 512),
@@ -138,6 +147,18 @@ def load(name: str) -> ConfigDict:
     if get_config is None or (variant and not inspect.signature(get_config).parameters):
         raise errors.UserError(f"{file} has no get_config({'variant' if variant else ''})")
     return get_config(*filter(None, [variant]))
+
+
+def staged(
+    config: ConfigDict, name: str, stages: Sequence[tuple[str, Mapping[str, Any]]], wanted: str
+) -> ConfigDict:
+    """A recipe's config at one of its named stages, with the changes of all stages up to that."""
+    for stage, changes in stages:
+        config.update_from_flattened_dict(changes)
+        if stage == wanted:
+            return config
+        config.init_from = f"runs/{name}-{stage}" if stage else f"runs/{name}"
+    raise errors.unknown("stage", wanted, (stage for stage, _ in stages if stage))
 
 
 def flatten(config: ConfigDict | dict[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -16,6 +16,7 @@ from ml_collections import ConfigDict
 
 from auie_jax.errors import Failure
 from auie_jax.models import vgg
+from auie_jax.training import hosts
 from auie_jax.training.state import Setup, State
 from auie_jax.training.step import Clock, Scalars, make_step, replicate
 from auie_jax.training.writer import Writer
@@ -48,12 +49,9 @@ class _Meter:
 
 @contextlib.contextmanager
 def _deferred_interrupts() -> Iterator[threading.Event]:
-    """Turns the first Ctrl-C or SIGTERM into a flag, so that the loop can save before it stops.
-
-    Hosts must save together, and a signal may reach only one, so several hosts just stop.
-    """
+    """Turns the first Ctrl-C or SIGTERM into a flag, so that the loop can save before it stops."""
     flag = threading.Event()
-    usable = jax.process_count() == 1 and threading.current_thread() is threading.main_thread()
+    usable = threading.current_thread() is threading.main_thread()
 
     def handle(*_: object) -> None:
         if flag.is_set():
@@ -133,10 +131,11 @@ def train(
                 writer.write_scalars(number, summary | _attention_weights(state))
                 progress.set_postfix(loss=summary["loss/total"], refresh=False)
             regular = number % settings.checkpoint_every == 0 or number == total_steps
-            if regular or interrupted.is_set():
+            is_last = hosts.on_any(interrupted.is_set())  # A signal may reach only one host.
+            if regular or is_last:
                 checkpoint(state, regular)
                 writer.flush()
-                if interrupted.is_set():
+                if is_last:
                     progress.write(f"Saved step {number}. The same command resumes from it.")
                     raise KeyboardInterrupt
     return state

@@ -1,5 +1,6 @@
 """One training run, from a config to a weights file."""
 
+import contextlib
 import dataclasses
 import functools
 import io
@@ -18,7 +19,7 @@ from auie_jax.enhance import catalogue, loading, networks
 from auie_jax.enhance.enhancer import Enhancer
 from auie_jax.errors import UserError
 from auie_jax.models import vgg, weights
-from auie_jax.training import checks, loop, validation, workdir, writer
+from auie_jax.training import checks, hosts, loop, validation, workdir, writer
 from auie_jax.training.checkpoints import Checkpoints
 from auie_jax.training.state import Setup, State, blank_state, initial_state, make_setup
 
@@ -118,6 +119,14 @@ def train_and_evaluate(config: ConfigDict, folder: Path) -> validation.Validatio
     """Trains in `folder`, resuming if it can. Returns the exported model's validation."""
     checks.check(config)
     workdir.check_config(folder, config)
+    is_leader = jax.process_index() == 0
+    with workdir.claimed(folder) if is_leader else contextlib.nullcontext(True) as is_ours:
+        if hosts.on_any(not is_ours):
+            raise UserError(f"another run is using {folder}. Stop it, or use another --workdir")
+        return _train(config, folder)
+
+
+def _train(config: ConfigDict, folder: Path) -> validation.Validation:
     if config.train.batch_size % jax.device_count():
         raise UserError(f"train.batch_size must be a multiple of the {jax.device_count()} devices")
     start = _starting_point(config)

@@ -1,10 +1,14 @@
 """A run's record of itself, which decides whether a later command may resume it."""
 
+import contextlib
 import importlib.metadata
 import json
+import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import filelock
 from ml_collections import ConfigDict
 
 from auie_jax import errors, files
@@ -22,6 +26,9 @@ _ADVICE = "Go back to its settings, or start a new run with another --workdir"
 
 def _read(folder: Path) -> dict[str, Any] | None:
     """The record, or None if there is nothing to resume."""
+    if re.match(r"\w{2,}:$", folder.parts[0] if folder.parts else ""):
+        advice = "Mount it as a folder, or copy the run there afterwards"
+        raise UserError(f"a workdir can't be at a {folder.parts[0]}// address. {advice}")
     if folder.exists() and not folder.is_dir():
         raise UserError(f"the workdir {folder} is a file")
     try:
@@ -39,6 +46,19 @@ def _read(folder: Path) -> dict[str, Any] | None:
     if version > FORMAT_VERSION:
         raise UserError(f"{folder} has format version {version}. Upgrade auie-jax to open it")
     return record if any(folder.glob("checkpoints/*[0-9]")) else None
+
+
+@contextlib.contextmanager
+def claimed(folder: Path) -> Iterator[bool]:
+    """Holds the folder, and says False if another run does. A run that is killed lets go."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(filelock.FileLock(folder / ".lock", blocking=False))
+            is_ours = True
+        except filelock.Timeout:
+            is_ours = False
+        yield is_ours
 
 
 def check_config(folder: Path, config: ConfigDict) -> None:

@@ -1,4 +1,5 @@
 import io
+import itertools
 
 import jax
 import numpy as np
@@ -220,3 +221,37 @@ def test_fingerprints_survive_resizing_and_tell_pictures_apart():
         assert fingerprint.is_among(fingerprint.of(np.asarray(Image.open(file))), known) == (
             index < 3
         )
+
+
+def test_a_stem_in_an_unrelated_folder_is_no_match():
+    index = pairing.Index(["dive2/001.jpg", "002.jpg"], "here")
+    assert index.find_all(["001", "all/dive2/001.png", "dive1/002.jpg"])[::2] == [
+        "dive2/001.jpg",
+        "002.jpg",
+    ]
+    with pytest.raises(UserError, match=r"dive2/001\.jpg is in another folder"):
+        index.find_all(["dive1/001.jpg"])
+
+
+def test_euvp_and_ufo120_load_with_their_own_test_splits(tmp_path):
+    layouts = {
+        "euvp": [
+            ("Paired/underwater_dark/trainA", "Paired/underwater_dark/trainB"),
+            ("Paired/underwater_scenes/trainA", "Paired/underwater_scenes/trainB"),
+            ("test_samples/Inp", "test_samples/GTr"),
+        ],
+        "ufo120": [("train_val/lrd", "train_val/hr"), ("TEST/lrd", "TEST/hr")],
+    }
+    data, rng = base().data, np.random.default_rng(0)
+    data.update(sets="euvp,ufo120", size=16, cache_dir=str(tmp_path / "cache"))
+    for name, parts in layouts.items():
+        data[name].update(path=str(tmp_path / name), validation_fraction=0.0)
+        for (degraded, reference), index in itertools.product(parts, range(2)):
+            image, scale = rng.integers(0, 256, (24, 32, 3), np.uint8), 1 + (name == "ufo120")
+            helpers.save(tmp_path / name / degraded / f"{index}.jpg", image)
+            larger = image.repeat(scale, 0).repeat(scale, 1)
+            helpers.save(tmp_path / name / reference / f"{index}.jpg", larger)
+    names = load_corpus(data, None).names
+    assert names["euvp"]["test"] == ["test_samples/Inp/0.jpg", "test_samples/Inp/1.jpg"]
+    assert len(names["euvp"]["train"]) == 4
+    assert names["ufo120"]["train"] == ["train_val/lrd/0.jpg", "train_val/lrd/1.jpg"]

@@ -133,3 +133,24 @@ def test_a_fisheyes_surround_takes_no_part():
     result = enhance(round_one)
     assert not result[outside].any()
     assert metrics.psnr(result[~outside][None], enhance(image)[~outside][None]) > 27
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_every_type_and_layout_samples_the_same_pixels(seed):
+    rng = np.random.default_rng(seed)
+    height, width = rng.integers(1, (700, 9000))
+    image = rng.integers(0, 256, (height, width, 3), np.uint8)
+    rows, columns = ((np.arange(512) * 2 + 1) * side // 1024 for side in (height, width))
+    expected = image[rows][:, columns]
+    for given in (image, image.astype("f"), image[::-1, ::-1, ::-1].copy()[::-1, ::-1, ::-1]):
+        assert np.array_equal(thumbnails.sample(given), expected)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_thumbnail_is_the_mean_by_area_inside_the_margins(seed):
+    rng = np.random.default_rng(seed)
+    picture = rng.uniform(0.1, 0.9, (*rng.integers(100, 257, 2), 3)).astype("f")
+    spare = 256 - np.array(picture.shape[:2])
+    image = np.pad(picture, [(spare[0] // 3, spare[0] - spare[0] // 3), (0, spare[1]), (0, 0)])
+    expected = cv2.resize(picture, (64, 64), interpolation=cv2.INTER_AREA)
+    np.testing.assert_allclose(thumbnails.view(image, 64).thumbnail, expected, atol=1e-3)

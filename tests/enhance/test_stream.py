@@ -71,3 +71,15 @@ def test_bars_that_change_do_not_move_the_correction(enhance):
     barred = image.copy()
     barred[:8] = 0
     assert helpers.difference(stream(barred)[16:], before[16:]) < 2
+
+
+def test_a_steady_stream_runs_its_model_a_few_times_a_second(enhance):
+    calls, frame = [], helpers.scene()
+
+    def counted(sample):
+        calls.append(1)
+        return enhance.model.predict(sample)
+
+    stream = Enhancer(Model("counted", None, counted)).stream(fps=60)
+    results = [stream(frame) for _ in range(60)]
+    assert 4 <= len(calls) <= 6 and np.abs(results[-1].astype(int) - enhance(frame)).max() <= 1

@@ -12,6 +12,7 @@ from auie_jax.commands.train import resolve_config
 from auie_jax.enhance import catalogue
 from auie_jax.errors import UserError
 from auie_jax.models import spectral_norm, weights
+from auie_jax.models.architecture import ADDITIONS, Architecture
 from auie_jax.models.attention import WSAM
 from auie_jax.models.discriminator import Discriminator, log_spectrum
 from auie_jax.training import checks
@@ -130,3 +131,19 @@ def test_weights_that_are_not_finite_are_refused(tmp_path, value):
     model.save(tmp_path / "a.safetensors")
     with pytest.raises(UserError, match="gate/bias holds NaN"):
         weights.load(tmp_path / "a.safetensors")
+
+
+def test_only_paper_plus_has_our_additions_and_a_weights_file_remembers_which(tmp_path):
+    assert Architecture(**load("paper").generator).left_out == list(ADDITIONS)
+    assert not Architecture(**load("paper_plus").generator).left_out
+    digests = set()
+    for off in ("", *ADDITIONS):
+        architecture = Architecture(
+            **{**load("default").generator, **({off: False} if off else {})}
+        )
+        saved = weights.Weights(architecture, {"w": np.ones(2)}, np.zeros((0, 32), np.uint8))
+        saved.save(tmp_path / "w")
+        assert weights.load(tmp_path / "w").architecture == architecture
+        assert (b'version\\": 1' in (tmp_path / "w").read_bytes()) == (not off)
+        digests.add(saved.digest())
+    assert len(digests) == 5

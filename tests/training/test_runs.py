@@ -18,7 +18,7 @@ import auie_jax
 from auie_jax import cli
 from auie_jax.data import pipeline
 from auie_jax.models import weights
-from auie_jax.training import loop
+from auie_jax.training import loop, workdir
 from tests import helpers
 
 
@@ -50,10 +50,14 @@ def launch(*arguments, devices=2):
     )
 
 
-def kill_at_checkpoint(folder, *processes):
+def wait_for_checkpoint(folder, *processes):
     while not (folder / "checkpoints/4").exists():
         assert all(p.poll() is None for p in processes), [p.communicate()[0] for p in processes]
         time.sleep(0.002)
+
+
+def kill_at_checkpoint(folder, *processes):
+    wait_for_checkpoint(folder, *processes)
     for process in processes:
         process.kill()
     return "".join(process.communicate()[0] for process in processes)
@@ -102,17 +106,57 @@ def test_resuming_after_kill_9_is_exact_and_the_console_is_quiet(auie, flags, fi
     assert_same_model(tmp_path, finished)
 
 
-def test_two_hosts_match_two_devices_and_resume_together_or_alone(flags, finished, tmp_path):
-    def hosts(folder):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            address = f"127.0.0.1:{probe.getsockname()[1]}"
-        common = [*flags, "--workdir", folder, "--coordinator", address, "--hosts", 2]
-        return [launch(*common, "--host-id", index, devices=1) for index in (1, 0)]
+def hosts(flags, folder):
+    """Host 1, and then host 0."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        address = f"127.0.0.1:{probe.getsockname()[1]}"
+    common = [*flags, "--workdir", folder, "--coordinator", address, "--hosts", 2]
+    return [launch(*common, "--host-id", index, devices=1) for index in (1, 0)]
 
+
+def test_a_host_that_loses_another_ends_with_one_line(flags, tmp_path):
+    lost, left = hosts([*flags, "--config.train.steps=9999"], tmp_path)
+    wait_for_checkpoint(tmp_path, lost, left)
+    lost.kill()
+    printed = left.communicate(timeout=200)[0] + lost.communicate()[0]
+    assert (
+        left.returncode == 1
+        and "another host has stopped" in printed
+        and "Traceback" not in printed
+    )
+
+
+def test_a_workdir_in_use_or_in_a_bucket_is_refused(auie, flags, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    status, output = auie("train", *flags, "--workdir=gs://bucket/run")
+    assert status == 2 and "gs://" in output and not [*tmp_path.iterdir()]
+    with workdir.claimed(tmp_path):
+        assert "another run is using" in auie("train", *flags, "--workdir", tmp_path)[1]
+
+
+def test_missing_data_is_named_before_tensorflow_loads(tmp_path):
+    program = "import sys; from auie_jax import cli; cli.main(); print('tensorflow' in sys.modules)"
+    command = [
+        sys.executable,
+        "-c",
+        program,
+        "train",
+        "--config=paper",
+        "--config.data.suid.path=x",
+    ]
+    result = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+    assert result.stdout == "False\n" and "x doesn't exist" in result.stderr
+
+
+def test_two_hosts_match_two_devices_and_resume_together_or_alone(flags, finished, tmp_path):
     together, alone = tmp_path / "together", tmp_path / "alone"
-    kill_at_checkpoint(together, *hosts(together))
+    wait_for_checkpoint(together, *(warned := hosts(flags, together)))
+    warned[0].terminate()
+    printed = [process.communicate(timeout=400)[0] for process in warned]
+    assert [process.returncode for process in warned] == [130, 130], printed
+    assert "Saved step" in printed[1]
     shutil.copytree(together, alone)
-    processes = [*hosts(together), launch(*flags, "--workdir", alone, devices=1)]
+    processes = [*hosts(flags, together), launch(*flags, "--workdir", alone, devices=1)]
     printed = [process.communicate(timeout=400)[0] for process in processes]
     assert [process.returncode for process in processes] == [0, 0, 0], printed
     assert ["Resuming from step" in text for text in printed] == [False, True, True]

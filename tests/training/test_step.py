@@ -3,8 +3,9 @@ import numpy as np
 import optax
 
 from auie_jax.models import vgg
+from auie_jax.models.architecture import ADDITIONS
 from auie_jax.training.state import initial_state, make_setup
-from auie_jax.training.step import Clock, make_step
+from auie_jax.training.step import Clock, make_step, replicate
 from tests import helpers
 
 PAIRS = np.array([helpers.pair(seed, (32, 32)) for seed in range(4)])
@@ -45,3 +46,24 @@ def test_bfloat16_with_the_transform_head_keeps_float32_state_and_losses(vgg_fil
     for array in jax.tree.leaves((state.generator, state.discriminator, scalars)):
         assert array.dtype == np.float32 and np.isfinite(array).all()
     assert scalars["gradient_norm/generator"] > 0 and scalars["loss/restless"] > 0
+
+
+def test_the_papers_generator_learns_from_every_devices_pairs(vgg_file):
+    """Each device has a water of its own, so a gradient that isn't shared mends only one."""
+    changes = {f"generator.{name}": False for name in ADDITIONS} | {"optimizer.ema": 0.0}
+    changes |= {f"loss.weights.{name}": 0.0 for name in ("adversarial", "vgg", "frequency")}
+    config = helpers.tiny_config(vgg_file, **changes, **{"optimizer.learning_rate": 1e-2})
+    clean = np.array([helpers.pair(seed, (16, 16))[1] for seed in range(4)])
+    waters = np.array([(0.2, 0.6, 1), (1, 0.6, 0.2)])[:, None, None, None]
+    degraded = (clean * waters).astype(np.uint8)
+    pairs = np.stack([degraded, np.broadcast_to(clean, degraded.shape)], axis=2)
+    setup = make_setup(config, 150)
+    step, state = make_step(setup, config.loss.weights.to_dict()), replicate(initial_state(setup))
+    for _ in range(150):
+        state, _ = jax.block_until_ready(step(state, pairs, Clock(0, 2), {}))
+    generate = jax.jit(setup.generator.apply)
+    for images in degraded / np.float32(255):
+        enhanced = generate({"params": jax.device_get(state.generator)}, images)
+        assert helpers.difference(enhanced, clean / 255) < 0.4 * helpers.difference(
+            images, clean / 255
+        )

@@ -3,7 +3,7 @@
 import { byId, complain, counted, latest, make, sentence, tell, waiting } from "./dom.js";
 import { pickFolder } from "./picker.js";
 import { ask } from "./server.js";
-import { about, current, editOf, files, isSaved, on, state } from "./state.js";
+import { about, current, editOf, files, flush, on, state } from "./state.js";
 
 const [dialog, out, line, progress] = ["exporter", "out", "export-state", "progress"].map(byId);
 const POLL = { busy: 300, idle: 1500 }; // Milliseconds. It also notices a server that has stopped.
@@ -77,7 +77,7 @@ function setOut(path) {
 
 async function act(action, values) {
   try {
-    if (action === "export" && !isSaved()) throw new Error("your last change isn't saved yet");
+    if (action === "export") await flush();
     await ask(action, values);
     refusal = "";
   } catch (error) {

@@ -66,7 +66,7 @@ export function toggleSelected(name) {
   select(state.selected.delete(name) ? state.selected : [...state.selected, name]);
 }
 
-async function flush() {
+export async function flush() {
   for (const [folder, changes] of unsaved) {
     const sent = [...changes];
     await ask("save", { folder, changes: Object.fromEntries(sent) });

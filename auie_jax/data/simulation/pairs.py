@@ -135,3 +135,22 @@ def styled(photo: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray
     white = 1 - rng.uniform(0, 0.45) * (rng.random() < 0.4)
     colours = colours.clip(0, 1) ** staging.log_uniform(rng, 0.6, 1.6)
     return _own_reference(black + (white - black) * colours, rng)
+
+
+def posed(photo: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+    """A well-lit subject before a plain or blurred backdrop of any hue, or the same as a poster."""
+    subject = _graded(staging.crop(photo, size, rng, rng.uniform(0.3, 0.6)), rng)
+    blurred = cv2.GaussianBlur(
+        staging.crop(photo, size, rng, 0.2), (0, 0), size * rng.uniform(0.02, 0.1)
+    )
+    backdrop = rng.uniform(0.05, 0.95, 3) * np.exp(rng.uniform(0, 0.3) * staging.slope(rng, size))
+    backdrop = backdrop + rng.uniform(0, 1) ** 2 * (blurred - blurred.mean((0, 1)))
+    rows, columns = np.mgrid[:size, :size][..., None] / size - rng.uniform(0.3, 0.7, (2, 1, 1, 1))
+    edge = np.hypot(rows, columns) + rng.uniform(0.02, 0.12) * staging.clouds(rng, size, 5)
+    share = (size / 2 * (rng.uniform(0.15, 0.45) - edge)).clip(0, 1)
+    colours = (backdrop + share * (subject - backdrop)).clip(0, 1)
+    if rng.random() < 0.2:
+        inks = rng.uniform(0, 1, (rng.integers(2, 7), 3))
+        grey = cv2.GaussianBlur(colours @ srgb.LUMA, (0, 0), size / 100)
+        colours = inks[np.digitize(grey, np.quantile(grey, np.sort(rng.random(len(inks) - 1))))]
+    return _own_reference(colours, rng)

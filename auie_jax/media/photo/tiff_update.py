@@ -90,7 +90,8 @@ def _segments(photo: Photo, page: Any, compression: int, quality: int) -> list[b
         same &= new.shaped[::4] == page.shaped[::4]
     if not same or new.compression != compression:
         raise UnfitError
-    return [bytes(memory.getbuffer()[start : start + length]) for start, length in places]
+    with memory:  # tifffile's cycles would hold it until Python next collects them.
+        return [bytes(memory.getbuffer()[start : start + length]) for start, length in places]
 
 
 def _first_segments(photo: Photo, page: Any, quality: int) -> tuple[int, list[bytes]]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import av
 
+from auie_jax import resources
 from auie_jax.errors import UserError
 from auie_jax.media.photo.record import check_size
 
@@ -97,7 +98,7 @@ class Decoder:
         name = self._context.codec.canonical_name
         if tags.get("alpha_mode") == "1" and name in _ALPHA_DECODERS:
             self._context = av.CodecContext.create(_ALPHA_DECODERS[name], "r")
-        self._context.thread_type = "AUTO"
+        self._context.thread_type, self._context.thread_count = "AUTO", resources.codec_threads()
         # AVI stores only the slots that frames fill, and so does a recorder that stamps packets as
         # they arrive. Where frames are reordered, they then take the slots in turn.
         self._is_avi = stream.container.format.name == "avi"

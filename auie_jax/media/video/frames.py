@@ -1,12 +1,15 @@
 """Changing and re-encoding the frames of one video track, with their timing and tags."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 import av
 import numpy as np
 
+from auie_jax import resources
 from auie_jax.errors import UserError
 from auie_jax.media.video import codecs, yuv
 from auie_jax.media.video.encoding import Encoding
@@ -14,6 +17,7 @@ from auie_jax.media.video.opening import depth
 
 FULL_RANGE, _LIMITED_RANGE = 2, 1
 _UNSPECIFIED = 2
+_AHEAD = 3  # Frames. The encoder takes them in bursts.
 ORIENTATIONS = {0: 1, 90: 8, 180: 3, 270: 6}  # From degrees anticlockwise.
 _TOP_FIRST, _BOTTOM_FIRST = 2, (3, 5)  # FFmpeg's numbers for field orders.
 _FIXED_RATE = ("mpeg1video", "mpeg2video")
@@ -99,6 +103,7 @@ class Encoder:
         )
         self.stream = self._add_stream(output, source, first, codec, encoding)
         self._durations: dict[int, int] = {}
+        self._worker, self._changing = ThreadPoolExecutor(1), deque[Future[av.VideoFrame | None]]()
         self._last_pts: int | None = None
         self._usual_duration = max(round(1 / (self._rate * self._base)), 1)
 
@@ -133,7 +138,7 @@ class Encoder:
             context = stream.codec_context
         context.width, context.height, context.pix_fmt = *self._size, self._format
         stream.time_base = context.time_base = self._base
-        context.thread_type = "AUTO"
+        context.thread_type, context.thread_count = "AUTO", resources.codec_threads()
         copy_tags(source, stream)
         for name, value in self._tags.items():
             setattr(context, name, value)
@@ -151,10 +156,15 @@ class Encoder:
         return stream
 
     def encode(self, frame: av.VideoFrame | None) -> Iterator[av.Packet]:
-        """The packets that `frame` releases. None flushes the encoder."""
-        for packet in self.stream.encode(frame and self._changed(frame)):
-            packet.duration = self._durations.pop(packet.pts, packet.duration)
-            yield packet
+        """The packets that `frame` releases. None flushes the encoder.
+
+        Frames are changed in another thread, while earlier ones are encoded in this one.
+        """
+        self._changing.append(self._worker.submit(lambda: frame and self._changed(frame)))
+        while len(self._changing) > (_AHEAD if frame else 0):
+            for packet in self.stream.encode(self._changing.popleft().result()):
+                packet.duration = self._durations.pop(packet.pts, packet.duration)
+                yield packet
 
     def _timed(self, frame: av.VideoFrame) -> tuple[int, int]:
         """Encoders refuse a timestamp that is missing or that repeats."""
