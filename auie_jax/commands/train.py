@@ -72,6 +72,5 @@ def run(args: argparse.Namespace) -> int:
     hosts.join(args.coordinator, args.hosts, args.host_id)
     from auie_jax.training.run import train_and_evaluate
 
-    with hosts.watched():
-        train_and_evaluate(config, folder)
+    train_and_evaluate(config, folder)
     return 0

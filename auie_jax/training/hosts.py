@@ -1,17 +1,12 @@
-"""The other processes of a multi-host run: joining them, agreeing with them, and losing one."""
+"""The other processes of a multi-host run: joining them, and agreeing with them."""
 
-import contextlib
 import os
-import sys
-from collections.abc import Iterator
 
 import jax
 import numpy as np
 from jax.experimental import multihost_utils
 
 from auie_jax.errors import UserError
-
-_LINK_WORDS = ("gloo", "nccl", "coordination", "barrier")  # In the errors of a broken link.
 
 
 def join(coordinator: str | None, hosts: int | None, host_id: int | None) -> None:
@@ -32,17 +27,3 @@ def on_any(condition: bool) -> bool:
     if jax.process_count() == 1:
         return condition
     return bool(multihost_utils.process_allgather(np.asarray(condition)).any())
-
-
-@contextlib.contextmanager
-def watched() -> Iterator[None]:
-    """Ends this process with one line if it loses the others. JAX would wait minutes for them."""
-    try:
-        yield
-    except (jax.errors.JaxRuntimeError, ValueError) as error:
-        cause = str(error).partition("\n")[0]
-        if jax.process_count() == 1 or not any(word in cause.lower() for word in _LINK_WORDS):
-            raise
-        advice = "Start them all again to resume from the last checkpoint"
-        print(f"\nauie train: another host has stopped. {advice}", file=sys.stderr, flush=True)
-        os._exit(1)

@@ -251,7 +251,7 @@ def test_euvp_and_ufo120_load_with_their_own_test_splits(tmp_path):
             helpers.save(tmp_path / name / degraded / f"{index}.jpg", image)
             larger = image.repeat(scale, 0).repeat(scale, 1)
             helpers.save(tmp_path / name / reference / f"{index}.jpg", larger)
-    names = load_corpus(data, None).names
+    names = corpus.load_corpus(data, None).names
     assert names["euvp"]["test"] == ["test_samples/Inp/0.jpg", "test_samples/Inp/1.jpg"]
     assert len(names["euvp"]["train"]) == 4
     assert names["ufo120"]["train"] == ["train_val/lrd/0.jpg", "train_val/lrd/1.jpg"]

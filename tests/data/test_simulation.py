@@ -52,8 +52,17 @@ def test_references_have_less_cast_and_more_contrast(shots):
     assert (contrast[:, 1] > contrast[:, 0]).mean() > 0.9
 
 
-@pytest.mark.parametrize("make", [pairs.finished, pairs.close_up, pairs.styled])
+@pytest.mark.parametrize("make", [pairs.finished, pairs.close_up, pairs.styled, pairs.posed])
 def test_a_finished_photo_is_its_own_reference(make):
     for seed in range(20):
         shot, reference = make(skimage.data.chelsea(), 32, np.random.default_rng(seed))
         assert shot.dtype == np.uint8 and shot.std() > 2 and np.array_equal(shot, reference)
+
+
+def test_harsh_water_is_often_yellow_and_its_reference_less_so():
+    photo = skimage.data.chelsea()
+    made = np.array([pairs.harsh(photo, 32, np.random.default_rng(n)) for n in range(60)])
+    means = made.mean((2, 3))
+    yellowness = means[..., :2].min(-1) - means[..., 2]
+    yellow = yellowness[yellowness[:, 0] > 30]
+    assert 10 < len(yellow) < 35 and yellow[:, 1].mean() < 0.6 * yellow[:, 0].mean()

@@ -1,5 +1,6 @@
 """The apply step against float64, and its guarantees over random corrections."""
 
+import cv2
 import jax
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from scipy import ndimage
 
 import auie_jax
 from auie_jax import grids, guards, metrics, thumbnails, transform
-from auie_jax.enhance.apply import apply
+from auie_jax.enhance.apply import Place, apply
 from auie_jax.transform import Correction
 from experiments import damage
 from tests import helpers
@@ -46,12 +47,13 @@ def test_apply_matches_float64(shape):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_blocks_match_the_whole_image_form_that_trains_and_exports(seed):
+def test_blocks_match_the_whole_image_form_that_trains(seed):
     margins = np.float32([[0, 0.1, 0], [0.3, 0, 0], [0, 0.05, 0]])
     correction, image = wild(seed)._replace(margins=margins), noise(seed, (370, 661))
-    planes = list(image.transpose(2, 0, 1) / np.float32(255))
-    whole = jax.jit(transform.apply_planes, static_argnums=2)(correction, planes, guards.LEVEL)
-    assert np.abs(apply(image, correction) - 255 * np.dstack(whole)).max() < 0.52
+    whole = jax.jit(transform.apply)(correction, image / np.float32(255))
+    assert np.abs(apply(image, correction._replace(dither=0.0)) - 255 * whole).max() < 0.52
+    part = apply(image[101:, 33:500], correction, Place(101, 33, 370, 661))
+    assert np.abs(part.astype(int) - apply(image, correction)[101:, 33:500]).max() <= 1
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -16,6 +16,7 @@ from auie_jax.models.architecture import ADDITIONS, Architecture
 from auie_jax.models.attention import WSAM
 from auie_jax.models.discriminator import Discriminator, log_spectrum
 from auie_jax.training import checks
+from auie_jax.training.config import load
 from auie_jax.training.state import blank_state, make_setup
 
 KEY = jax.random.key(0)
@@ -97,6 +98,10 @@ def test_each_ablation_removes_what_it_names():
         "open:logos",
         "lsui:finish",
         "natural:pretrain",
+        "natural:final",
+        "open:final",
+        "uieb:distil",
+        "paper_plus",
         "finetune",
         *catalogue.SHIPPED,
     ],

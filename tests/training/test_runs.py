@@ -114,18 +114,6 @@ def hosts(flags, folder):
     return [launch(*common, "--host-id", index, devices=1) for index in (1, 0)]
 
 
-def test_a_host_that_loses_another_ends_with_one_line(flags, tmp_path):
-    lost, left = hosts([*flags, "--config.train.steps=9999"], tmp_path)
-    wait_for_checkpoint(tmp_path, lost, left)
-    lost.kill()
-    printed = left.communicate(timeout=200)[0] + lost.communicate()[0]
-    assert (
-        left.returncode == 1
-        and "another host has stopped" in printed
-        and "Traceback" not in printed
-    )
-
-
 def test_a_workdir_in_use_or_in_a_bucket_is_refused(auie, flags, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     status, output = auie("train", *flags, "--workdir=gs://bucket/run")
