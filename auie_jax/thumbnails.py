@@ -1,5 +1,6 @@
 """What a model sees of an image: a small copy of the picture, without margins or empty areas."""
 
+import functools
 from typing import Any, NamedTuple
 
 import cv2
@@ -77,7 +78,7 @@ def _averaged_rows(planes: list[jax.Array], margins: jax.Array, side: int) -> ja
     return jnp.stack([sum(share * grids.rows(plane, at) for share, at in taps) for plane in planes])
 
 
-@traces.jit(static=(1,))
+@functools.partial(jax.jit, static_argnums=1)
 def view(image: jax.Array, side: int) -> View:
     """Of a square image, in any type. Empty pixels take the colours that are nearest to them."""
     lines, planes = (
@@ -97,3 +98,6 @@ def view(image: jax.Array, side: int) -> View:
     middle = np.array([0, 1, 0], np.float32)
     margins = (vertical @ edges)[:, None] * middle + middle[:, None] * (horizontal @ edges)
     return View(filled.transpose(1, 2, 0), margins)
+
+
+kept_view = traces.jit(static=(1,))(view)  # For one image. JAX can't batch a kept trace.

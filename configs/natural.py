@@ -45,7 +45,7 @@ HARSH = {
     "train.steps": 10_000,
 }
 # Every UIEB pair trains.
-FINAL = {
+POSED = {
     "data.sets": "uieb,fused,simulated,finished,close_ups,styled,harsh,posed",
     "data.posed.pairs": 8000,
     **{f"data.{name}.repeats": 2 for name in ("finished", "close_ups", "styled")},
@@ -55,7 +55,21 @@ FINAL = {
     "optimizer.learning_rate": 6e-4,
     "train.steps": 4000,
 }
-STAGES = (("pretrain", PRETRAIN), ("", STYLED), ("harsh", HARSH), ("final", FINAL))
+# Blue water stays blue.
+FINAL = {
+    "data.posed.repeats": 2,
+    "loss.weights.blue": 1.5,
+    "loss.weights.restless": 0.25,
+    "optimizer.learning_rate": 5e-4,
+    "train.steps": 2500,
+}
+STAGES = (
+    ("pretrain", PRETRAIN),
+    ("", STYLED),
+    ("harsh", HARSH),
+    ("posed", POSED),
+    ("final", FINAL),
+)
 
 
 def get_config(stage: str = "") -> ConfigDict:

@@ -94,7 +94,8 @@ class Actions:
     def open(self, path: str) -> Json:
         folder = Folder(Path(path))
         found, is_copy = folder.edits(), uploads.is_copy(folder.path)
-        self._folders[folder.id] = folder
+        self._folders[folder.id], first = folder, folder.path / next(iter(folder.keys), "")
+        suggested = places.suggested_output("dive" if is_copy else folder.path.name, first)
         if folder.keys:
             with contextlib.suppress(OSError):  # Then the first edit says so.
                 folder.save({})
@@ -103,7 +104,7 @@ class Actions:
             "path": str(folder.path),
             "name": folder.path.name or str(folder.path),
             "is_copy": is_copy,
-            "out": str(places.suggested_output(folder.path, is_copy)),
+            "out": folder.stored().exported_to or str(suggested),
             "files": [{"name": name, "clip": _is_clip(name)} for name in folder.keys],
             "edits": {name: edits.content_of(edit) for name, edit in found.items()},
         }
@@ -237,6 +238,7 @@ class Actions:
         with self._starting:
             if self._export and self._export.is_running:
                 raise UserError("another export is still running")
+            self.folder(folder).save({}, str(place))
             self._export = exporting.Export(words, self.folder(folder).path, place)
         return self.status()
 

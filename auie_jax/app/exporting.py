@@ -23,6 +23,7 @@ from auie_jax.enhance import catalogue
 
 _CLIP_COST = 30  # A byte of a clip takes about this many times as long as a byte of a photo.
 _MOST_LISTED = 500
+_IN_THE_WAY = "Move it away, or export to another folder"
 _NICENESS = 5  # Any more, and another busy program would all but stop it.
 # The working folder may hold a module of any name, so it stays off the path.
 _AUIE = (sys.executable, "-P", "-m", "auie_jax")
@@ -30,7 +31,8 @@ _AUIE = (sys.executable, "-P", "-m", "auie_jax")
 
 def arguments(folder: Folder, out: Path) -> list[str]:
     """With plain flags if every file has the same edit, and flags can say it."""
-    folder.save({name: Edit(left_out=True) for name in folder.links_out()})
+    if outside := folder.links_out():
+        folder.save(dict.fromkeys(outside, Edit(left_out=True)))
     words = ["enhance", str(folder.path), "-o", str(out), "--update"]
     edits = folder.edits()
     first, *rest = (edits.get(name, Edit()) for name in folder.keys or [""])
@@ -91,7 +93,8 @@ class Export:
         self._outcomes[outcome] += 1
         remarks = self._remarks["failures" if outcome == "failed" else "notes"]
         name = source.removeprefix(str(self.source)).lstrip("/\\") or self.source.name
-        remarks += [{"name": name, "text": note} for note in notes if len(remarks) < _MOST_LISTED]
+        texts = (note.replace("--overwrite replaces it", _IN_THE_WAY) for note in notes)
+        remarks += [{"name": name, "text": text} for text in texts if len(remarks) < _MOST_LISTED]
 
     def _follow(self) -> None:
         with self._process, self._errors:

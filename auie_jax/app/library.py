@@ -57,23 +57,26 @@ class Folder:
             raise UserError("it is a link to somewhere outside this folder")
         return self.path / name
 
-    def _stored(self) -> edits.Edits:
-        return edits.read(self.edits_file)[1] if self.edits_file.exists() else {}
+    def stored(self) -> edits.Stored:
+        is_new = not self.edits_file.exists()
+        return edits.Stored(self.path, {}) if is_new else edits.read(self.edits_file)
 
     def edits(self) -> dict[str, Edit]:
         """Of the files that have any."""
-        stored = self._stored()
+        stored = self.stored().edits
         return {name: stored[key] for name, key in self.keys.items() if key in stored}
 
-    def save(self, changes: Mapping[str, Edit]) -> None:
+    def save(self, changes: Mapping[str, Edit], exported_to: str = "") -> None:
         """Another window may have saved others since, so the file is read again."""
         if not changes.keys() <= self.keys.keys():
             raise OutsideError
         self.edits_file.parent.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(self.edits_file.with_name("lock")):
-            merged = self._stored() | {self.keys[name]: edit for name, edit in changes.items()}
+            old = self.stored()
+            merged = old.edits | {self.keys[name]: edit for name, edit in changes.items()}
             kept = {key: edit for key, edit in merged.items() if edit != Edit()}
-            files.write(self.edits_file, edits.encode(self.path, kept))
+            new = edits.Stored(self.path, kept, exported_to or old.exported_to)
+            files.write(self.edits_file, edits.encode(new))
 
 
 def recent() -> list[Path]:
@@ -81,5 +84,5 @@ def recent() -> list[Path]:
     found = []
     for path in sorted(home().glob("edits/*.json"), key=os.path.getmtime)[: -_RECENT - 1 : -1]:
         with contextlib.suppress(UserError, OSError):
-            found.append(edits.read(path)[0])
+            found.append(edits.read(path).folder)
     return [folder for folder in found if folder.is_dir()]

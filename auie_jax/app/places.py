@@ -1,6 +1,7 @@
 """Folders' names, for the page's folder picker."""
 
 import contextlib
+import datetime
 import os
 from pathlib import Path
 from typing import Any
@@ -46,7 +47,7 @@ def describe(text: str) -> dict[str, Any]:
     }
 
 
-def suggested_output(folder: Path, is_ours: bool) -> Path:
-    """Among the user's pictures, since a card may be full or read-only."""
-    pictures = platformdirs.user_pictures_path()
-    return pictures / f"{'Underwater' if is_ours else folder.name} corrected"
+def suggested_output(name: str, first: Path) -> Path:
+    """Among the user's pictures, and with a file's date: a card may be full, and all are DCIM."""
+    day = datetime.date.fromtimestamp(max(first.stat().st_mtime, 0))
+    return platformdirs.user_pictures_path() / f"{day} {name} corrected"

@@ -27,6 +27,14 @@ class Key(NamedTuple):
 Edits = dict[Key, Edit]
 
 
+class Stored(NamedTuple):
+    """The folder that the edits were made in, and where the app last exported it to."""
+
+    folder: Path
+    edits: Edits
+    exported_to: str = ""
+
+
 def key_of(folder: Path, path: Path) -> Key:
     return Key(path.relative_to(folder).as_posix(), path.stat().st_size)
 
@@ -43,16 +51,16 @@ def parsed(content: dict[str, Any]) -> Edit:
     return Edit(look, bool(content.get("left_out")))
 
 
-def encode(folder: Path, edits: Edits) -> bytes:
-    files = [key._asdict() | content_of(edit) for key, edit in sorted(edits.items())]
-    return json.dumps({_KEY: FORMAT_VERSION, "folder": str(folder), "files": files}).encode()
+def encode(stored: Stored) -> bytes:
+    files = [key._asdict() | content_of(edit) for key, edit in sorted(stored.edits.items())]
+    places = {"folder": str(stored.folder), "exported_to": stored.exported_to}
+    return json.dumps({_KEY: FORMAT_VERSION, **places, "files": files}).encode()
 
 
-def read(path: Path) -> tuple[Path, Edits]:
-    """The folder that the edits were made in, and the edits."""
+def read(path: Path) -> Stored:
     with errors.reading_json(path, "an edits file"):
         content = json.loads(path.read_bytes())
         errors.check_version(content[_KEY], FORMAT_VERSION)
         entries = content["files"]
         edits = {Key(str(entry["name"]), int(entry["size"])): parsed(entry) for entry in entries}
-        return Path(content["folder"]), edits
+        return Stored(Path(content["folder"]), edits, str(content.get("exported_to", "")))

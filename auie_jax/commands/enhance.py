@@ -54,6 +54,8 @@ def run(args: argparse.Namespace) -> int:
     if not 1 <= args.quality <= 100:
         raise UserError("--quality must be from 1 to 100")
     options.checked_look(args)
+    if args.edits and not args.edits.is_file():
+        raise UserError(f"{args.edits}: no such file")
     if args.edits and (args.consistent or len(args.sources) > 1 or args.sources[0].is_file()):
         raise UserError("--edits takes one folder, and doesn't go with --consistent")
     from auie_jax.batch import edits, planning
@@ -63,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
     ledger = Ledger()
     plan = planning.make_plan(args.sources, args.out, ledger, planning.Shard(*args.shard))
     if args.edits:
-        planning.follow(plan, args.sources[0], edits.read(args.edits)[1])
+        planning.follow(plan, args.sources[0], edits.read(args.edits).edits)
 
     with runtime.importing():
         from auie_jax.batch import workers

@@ -17,7 +17,7 @@ _REVISION = "0.1.0"  # The release that last changed a method's results. Ledgers
 
 def model(name: str, method: Callable[[np.ndarray], np.ndarray]) -> Model:
     def predict(sample: np.ndarray) -> Correction:
-        small, margins = jax.device_get(thumbnails.view(sample, _FIT_SIZE))
+        small, margins = jax.device_get(thumbnails.kept_view(sample, _FIT_SIZE))
         grid = grids.fit(small[None], method(small)[None], grids.CELLS)
         return Correction(grid, filters.shrink(small, thumbnails.SIDE), margins)
 

@@ -39,7 +39,7 @@ def mapped(cell: jax.Array, colours: jax.Array) -> jax.Array:
 
 def _predict(cell: np.ndarray, sample: Any) -> Correction:
     grid = np.broadcast_to(cell, (grids.CELLS, grids.CELLS, *cell.shape))
-    return Correction(grid, *thumbnails.view(sample, thumbnails.SIDE))._replace(dither=0.0)
+    return Correction(grid, *thumbnails.kept_view(sample, thumbnails.SIDE))._replace(dither=0.0)
 
 
 def model(cell: np.ndarray) -> Model:

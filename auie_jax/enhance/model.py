@@ -76,7 +76,7 @@ def controlled(own: Correction, controls: Controls) -> Correction:
 
 def _plain_view(sample: np.ndarray) -> Correction:
     """The correction that changes nothing, with this sample's thumbnail and margins."""
-    view = jax.device_get(thumbnails.view(sample, thumbnails.SIDE))
+    view = jax.device_get(thumbnails.kept_view(sample, thumbnails.SIDE))
     return Correction(np.zeros((grids.CELLS, grids.CELLS, 3, grids.TERMS), np.float32), *view)
 
 

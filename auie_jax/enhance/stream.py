@@ -215,7 +215,7 @@ class Stream:
         if not own.dither:  # A fixed map has nothing to steady, and must match its LUT.
             return own
         if self._smoothing:  # Local contrast needs this frame's own thumbnail.
-            view = thumbnails.view(_brightened(glance, fade), len(own.thumbnail))
+            view = thumbnails.kept_view(_brightened(glance, fade), len(own.thumbnail))
             own = Correction(own.grid, *map(np.asarray, view))
         # A dark frame has few levels to estimate from, and a black one has none.
         grid = self._steadied(own, elapsed, fade**4, is_due)

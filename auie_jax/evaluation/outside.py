@@ -74,7 +74,7 @@ def _method(path: Path, name: str, methods: list[str]) -> str:
 def read(path: Path, methods: list[str]) -> list[Column]:
     """A column with no heading or no number, such as row numbers or remarks, is passed over."""
     found: dict[str, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
-    for row in spreadsheets.read_table(path, _KEYS, unique=True):
+    for row in spreadsheets.read_table(path, _KEYS, measures=True):
         name, file = (spreadsheets.plain(row[key]) for key in _KEYS)
         if name.casefold() == "reference":
             continue

@@ -62,10 +62,13 @@ def plain(cell: str) -> str:
     return cell[1:] if cell[1:] and inert(cell[1:]) == cell else cell
 
 
-def read_table(path: Path, columns: Sequence[str], *, unique: bool = False) -> list[dict[str, str]]:
+def read_table(
+    path: Path, columns: Sequence[str], *, measures: bool = False
+) -> list[dict[str, str]]:
     """The rows below the first line that names all of `columns`, keyed by lower-case heading.
 
-    With `unique`, no other heading may repeat either.
+    In a table of `measures` every column counts, and a row that leaves one of `columns` empty,
+    such as one of units or of means, is passed over.
     """
     text = _text(path)
     for delimiter in _DELIMITERS:
@@ -73,9 +76,12 @@ def read_table(path: Path, columns: Sequence[str], *, unique: bool = False) -> l
         for _, cells in rows:
             headings = [cell.lower() for cell in cells]
             if set(columns) <= set(headings):
-                used = filter(None, headings if unique else columns)
+                used = filter(None, headings if measures else columns)
                 if repeated := [column for column in used if headings.count(column) > 1]:
                     raise UserError(f"{path} has more than one {repeated[0]!r} column")
+                if measures:
+                    keys = [headings.index(column) for column in columns]
+                    rows = (row for row in rows if all(any(row[1][k : k + 1]) for k in keys))
                 return _records(path, rows, headings, columns)
     raise UserError(f"{path} needs a header line with the columns {', '.join(columns)}")
 

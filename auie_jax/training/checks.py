@@ -71,8 +71,8 @@ def _shapes(config: ConfigDict) -> Iterator[str]:
     if net.head == "image":
         if net.stride != 1 or net.size != size:
             yield "the image head needs generator.stride=1 and generator.size=augment.size"
-        if config.loss.weights.water or config.loss.weights.restless:
-            yield "loss.weights.water and loss.weights.restless need the transform head"
+        if any(config.loss.weights[name] for name in ("water", "blue", "restless")):
+            yield "loss.weights.water, .blue and .restless need the transform head"
     elif net.head == "transform":
         if net.cells not in sides:
             yield f"generator.cells must be one of the U-Net's sides: {[int(s) for s in sides]}"

@@ -97,6 +97,7 @@ def base() -> ConfigDict:
                     "frequency": 10.0,
                     "log_error": 0.0,
                     "water": 0.0,
+                    "blue": 0.0,
                     "restless": 0.0,
                 },
                 "stride": 1,

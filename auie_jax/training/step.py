@@ -63,6 +63,8 @@ def _enhance(
     terms = {}
     if weights["water"]:
         terms["water"] = water.spoilt(small, view.thumbnail)
+    if weights["blue"]:
+        terms["blue"] = water.faded(small, view.thumbnail)
     if weights["restless"]:
         terms["restless"] = _restless(setup, params, small)
     return jax.vmap(_apply)(grid, view, seen), terms

@@ -221,6 +221,8 @@ def test_an_export_is_cancelled_and_carried_on(page, server, card, tmp_path):
     expect(page.locator("#export-state")).to_contain_text("Cancelled")
     page.get_by_role("button", name="Carry on").click()
     expect(page.locator("#export-state")).to_contain_text("Finished")
+    page.reload()
+    expect(page.locator("#out")).to_have_value(str(tmp_path / "out"))
     assert len(contents(tmp_path / "out")) == 4 and not [*tmp_path.rglob("*.partial")]
 
 

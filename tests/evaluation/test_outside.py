@@ -31,6 +31,7 @@ def table(separator=",", point=".", start=""):
     "content",
     [
         table().encode(),
+        f"{table()}\nMean,,0.3".encode(),
         table(";", ",", "Scores of 3 May;;\n\n").replace("\n", "\r\n").encode("utf-8-sig"),
         table("\t", ",").replace("fusion\t", "Fusion\tout/fusion/").encode("utf-16"),
         "\n".join(

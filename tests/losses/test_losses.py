@@ -136,3 +136,16 @@ def test_water_may_change_but_not_to_grey_or_pink(result, expected):
     enhanced, spoilt = np.full_like(sea, np.divide(result, 255)), jax.jit(water.spoilt)
     assert 255 * spoilt(enhanced, sea) == pytest.approx(expected, abs=0.01)
     assert spoilt(enhanced, sea + rng.normal(0, 0.1, (1, 64, 64, 1))) == 0  # A reef isn't water.
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ((40, 120, 240), (40, 120, 240), 0),
+        ((40, 120, 240), (150, 170, 240), (44 - 20) + (130 - 90)),
+        ((40, 160, 120), (150, 170, 160), 0),  # Green water may lose its colour.
+    ],
+)
+def test_blue_water_that_fades(before, after, expected):
+    sea, enhanced = (np.full((1, 64, 64, 3), np.divide(c, 255), "f") for c in (before, after))
+    assert 255 * jax.jit(water.faded)(enhanced, sea) == pytest.approx(expected, abs=0.01)

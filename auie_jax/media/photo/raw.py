@@ -24,7 +24,7 @@ def _preview_exif(raw: rawpy.RawPy) -> bytes:
     return b""
 
 
-def read(path: Path) -> Photo:
+def read(path: Path, *, halved: bool = False) -> Photo:
     """Upright 16-bit sRGB, with the camera's own white balance.
 
     No step looks at the picture's brightness, so the files of one survey match.
@@ -33,6 +33,7 @@ def read(path: Path) -> Photo:
         with path.open("rb") as file, rawpy.imread(file) as raw:
             record.check_size(raw.sizes.width, raw.sizes.height)
             colour = raw.postprocess(
+                half_size=halved,
                 # Without the camera's balance, LibRaw would guess one from each picture.
                 use_camera_wb=min(raw.camera_whitebalance[:3]) > 0,
                 no_auto_bright=True,

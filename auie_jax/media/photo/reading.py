@@ -43,7 +43,7 @@ def _read(path: Path, kind: formats.Kind, least: int) -> Photo:
     if kind.decoder == "raw":
         from auie_jax.media.photo import raw
 
-        return raw.read(path)
+        return raw.read(path, halved=least > 0)
     from auie_jax.media.video.opening import read_still
 
     return record.from_channels(read_still(path), "TIFF")
