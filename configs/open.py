@@ -59,7 +59,9 @@ FINAL = {
     "data.styled.repeats": 3,
     "data.close_ups.repeats": 3,
     "loss.weights.water": 0.5,
-    "train.steps": 3500,
+    "data.simulated.repeats": 2,
+    "optimizer.learning_rate": 1e-3,
+    "train.steps": 6500,
 }
 STAGES = (
     ("pretrain", PRETRAIN),
