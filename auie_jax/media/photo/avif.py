@@ -12,7 +12,7 @@ from auie_jax.media.photo import heif_items, opening, pillow, profiles, record
 from auie_jax.media.photo.record import Photo
 
 _BT601_MATRIX, _BT2020_MATRIX = 6, 9
-_SPEED = 8  # Of 10. The default takes minutes for one photo.
+_SPEED = 9  # Of 10. At 8, a photo takes over three times as long, to be 3% smaller.
 
 
 def _container(photo: Photo) -> heif_items.Container | None:

@@ -13,7 +13,7 @@ from auie_jax.srgb import to_linear
 
 _COLOUR_SPACE, _UNCALIBRATED = 40961, 0xFFFF
 _RELATIVE_COLORIMETRIC = 1
-_STRIP_PIXELS = 1 << 18
+_STRIP_PIXELS = 1 << 20  # Each strip sets up a transform, which takes milliseconds.
 
 
 @functools.cache
