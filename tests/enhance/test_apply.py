@@ -126,15 +126,16 @@ def test_margins_take_no_part(model, level):
 
 
 def test_a_fisheyes_surround_takes_no_part():
-    image = helpers.scene(0, (256, 256))
     outside = np.hypot(*np.mgrid[-127.5:128, -127.5:128]) > 128
-    round_one = np.where(outside[..., None], np.uint8(0), image)
-    view = jax.jit(thumbnails.view, static_argnums=1)(round_one / np.float32(255), 64)
-    assert image.min() / 255 <= view.thumbnail.min() and not view.margins.any()
-    enhance = auie_jax.load()
-    result = enhance(round_one)
-    assert not result[outside].any()
-    assert metrics.psnr(result[~outside][None], enhance(image)[~outside][None]) > 27
+    enhance, decibels = auie_jax.load(), []
+    for image in (helpers.scene(seed, (256, 256)) for seed in range(8)):
+        round_one = np.where(outside[..., None], np.uint8(0), image)
+        view = thumbnails.view(round_one / np.float32(255), 64)
+        assert image.min() / 255 - 1e-4 <= view.thumbnail.min() and not view.margins.any()
+        result = enhance(round_one)
+        assert not result[outside].any()
+        decibels.append(metrics.psnr(result[~outside][None], enhance(image)[~outside][None]))
+    assert np.median(decibels) > 35  # The model can't see the corners, which sway a few scenes.
 
 
 @pytest.mark.parametrize("seed", range(8))

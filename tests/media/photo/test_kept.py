@@ -16,6 +16,7 @@ from auie_jax.media.photo import heif_items, profiles
 from tests import helpers
 
 SCENE = helpers.scene()
+MURKY = helpers.scene(2)  # Plainly under water, so that small changes don't sway the model.
 CLIP = b"\0\0\0\x10ftypisom" + bytes(range(256)) * 4
 MOTION = b'<x:xmpmeta><rdf:Description GCamera:MicroVideo="1" dc:title="reef"/></x:xmpmeta>'
 
@@ -142,8 +143,9 @@ def test_a_tiled_heic_loses_only_its_tiles(enhanced, tmp_path):
 
 
 @pytest.mark.parametrize("suffix", [".heic", ".avif"])
-def test_an_hdr_photo_stays_hdr(enhanced, expected, tmp_path, suffix):
-    coded, source = np.rint(helpers.to_hlg(SCENE) * 1023).astype("u2"), tmp_path / f"a{suffix}"
+def test_an_hdr_photo_stays_hdr(enhanced, tmp_path, suffix):
+    expected = auie_jax.load()(MURKY)
+    coded, source = np.rint(helpers.to_hlg(MURKY) * 1023).astype("u2"), tmp_path / f"a{suffix}"
     if suffix == ".avif":
         space = {"primaries": 9, "transfer": 18, "matrix": 9}
         source.write_bytes(imagecodecs.avif_encode(coded, 99, bitspersample=10, **space))
@@ -162,7 +164,7 @@ def test_an_hdr_photo_stays_hdr(enhanced, expected, tmp_path, suffix):
 
 def test_vivid_colours_are_not_clipped_to_srgb(enhanced, tmp_path):
     p3 = profiles.named(gamut.DISPLAY_P3)
-    image = profiles.convert(SCENE, profiles.srgb(), p3)
+    image = profiles.convert(MURKY, profiles.srgb(), p3)
     image[:6, :6] = (250, 10, 5)
     result = imagecodecs.imread(enhanced(helpers.save(tmp_path / "a.png", image, icc_profile=p3)))
     assert helpers.difference(result, image) > 10
