@@ -6,6 +6,7 @@ import jax.numpy as jnp
 from jax.typing import DTypeLike
 
 from auie_jax import filters
+from auie_jax.models.convolution import Conv
 
 TOKEN_SIDE = 8  # Keys and values are pooled to at most 8 x 8, so cost is linear in pixels.
 _LEAK = 0.2  # The usual slope in GANs.
@@ -69,7 +70,7 @@ class Unit(nn.Module):
     @nn.compact
     def __call__(self, x: jax.Array) -> jax.Array:
         channels = x.shape[-1]
-        y = nn.Conv(channels, (3, 3), use_bias=False, dtype=self.dtype)(x).astype(jnp.float32)
+        y = Conv(channels, (3, 3), use_bias=False, dtype=self.dtype)(x).astype(jnp.float32)
         normalised = jnp.arange(channels) < (channels // 2 if self.half_norm else channels)
         mean = y.mean((1, 2), keepdims=True)
         variance = jnp.square(y - mean).mean((1, 2), keepdims=True)

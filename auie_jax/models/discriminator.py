@@ -8,6 +8,7 @@ import jax.numpy as jnp
 from jax.typing import DTypeLike
 
 from auie_jax.models.attention import activation
+from auie_jax.models.convolution import Conv
 
 
 class Verdict(NamedTuple):
@@ -48,8 +49,8 @@ class Discriminator(nn.Module):
 
         x = 2 * pair - 1
         for width in self.widths:
-            x = activation(nn.Conv(width, (4, 4), 2, dtype=self.dtype)(x))
-        patch = jnp.tanh(nn.Conv(1, (3, 3), dtype=self.dtype)(x).astype(jnp.float32))
+            x = activation(Conv(width, (4, 4), 2, dtype=self.dtype)(x))
+        patch = jnp.tanh(Conv(1, (3, 3), dtype=self.dtype)(x).astype(jnp.float32))
         if not self.frequency_widths:
             return Verdict(patch, patch, None)
 
