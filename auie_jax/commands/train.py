@@ -69,8 +69,8 @@ def run(args: argparse.Namespace) -> int:
     sources.check_present(config.data)
     from auie_jax.training import hosts
 
-    hosts.join(args.coordinator, args.hosts, args.host_id)
-    from auie_jax.training.run import train_and_evaluate
+    with hosts.joined(args.coordinator, args.hosts, args.host_id):
+        from auie_jax.training.run import train_and_evaluate
 
-    train_and_evaluate(config, folder)
+        train_and_evaluate(config, folder)
     return 0

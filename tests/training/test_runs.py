@@ -136,6 +136,19 @@ def test_missing_data_is_named_before_tensorflow_loads(tmp_path):
     assert result.stdout == "False\n" and "x doesn't exist" in result.stderr
 
 
+@pytest.mark.parametrize("killed", [0, 1])
+def test_a_host_that_is_killed_ends_the_other_and_both_resume(flags, finished, tmp_path, killed):
+    wait_for_checkpoint(tmp_path, *(processes := hosts(flags, tmp_path)))
+    kill_at_checkpoint(tmp_path, processes.pop(1 - killed))
+    printed = processes[0].communicate(timeout=200)[0]
+    assert processes[0].returncode == 1 and "Traceback" not in printed, printed
+    assert "lost touch with another host" in printed.splitlines()[-1]
+    processes = hosts(flags, tmp_path)
+    printed = [process.communicate(timeout=400)[0] for process in processes]
+    assert [process.returncode for process in processes] == [0, 0], printed
+    assert_same_model(tmp_path, finished, 1e-4)
+
+
 def test_two_hosts_match_two_devices_and_resume_together_or_alone(flags, finished, tmp_path):
     together, alone = tmp_path / "together", tmp_path / "alone"
     wait_for_checkpoint(together, *(warned := hosts(flags, together)))
