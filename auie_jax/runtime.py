@@ -11,8 +11,6 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-import platformdirs
-
 from auie_jax import resources
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
@@ -45,6 +43,8 @@ def prepare(*, training: bool = False) -> None:
 
     Whatever the user has set in the environment stands.
     """
+    import platformdirs
+
     global traces_folder
     settings = {"NPROC": str(resources.cores())}  # XLA's threads, which know of no CPU quota.
     settings["OPENCV_FOR_THREADS_NUM"] = "1"  # Commands have their own, and OpenCV's spin.

@@ -3,7 +3,6 @@
 import functools
 from typing import Any, NamedTuple
 
-import cv2
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -40,6 +39,8 @@ def sample(image: Any, count: int = LATTICE) -> Any:
     # NumPy's `take` would first copy the whole of a view, such as a crop or BGR reversed.
     if image.dtype not in (np.uint8, np.uint16):
         return image[rows].take(columns, axis=1)
+    import cv2  # Not above, so that the train step loads with JAX alone.
+
     out = np.empty((count, count, *image.shape[2:]), image.dtype)
     for part in pixels.light_rows(out):  # OpenCV picks the same columns three times as fast.
         to = out[part]

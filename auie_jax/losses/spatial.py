@@ -7,7 +7,7 @@ import jax.numpy as jnp
 from jax.typing import ArrayLike
 
 from auie_jax import filters
-from auie_jax.metrics.reference import SSIM_RADIUS, SSIM_SIGMA, ssim_map
+from auie_jax.similarity import SSIM_RADIUS, SSIM_SIGMA, ssim_map
 
 _COLOUR_SIGMA = 3  # In pixels: enough to remove texture and leave colour.
 _ERROR_FLOOR = 1e-4  # 40 dB, beyond which a picture gains nothing that shows.

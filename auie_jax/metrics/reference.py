@@ -1,15 +1,12 @@
 """Metrics that compare an image with its reference."""
 
-from collections.abc import Callable
-from typing import Any
-
 import cv2
 import numpy as np
 
 from auie_jax.metrics.checks import check
+from auie_jax.similarity import SSIM_RADIUS, SSIM_SIGMA, ssim_map
 
 MAX_PSNR = 100.0
-SSIM_SIGMA, SSIM_RADIUS = 1.5, 5
 _STRIP_PIXELS = 1 << 16  # Working in strips keeps temporaries in the cache, and memory flat.
 
 
@@ -23,17 +20,6 @@ def psnr(image: np.ndarray, reference: np.ndarray) -> float:
     """In dB, over all three channels. Capped at MAX_PSNR, which identical images score."""
     check("psnr", image, reference)
     return min(cv2.PSNR(image, reference), MAX_PSNR)
-
-
-def ssim_map(x: Any, y: Any, *, window: Callable[[Any], Any]) -> Any:
-    """Local SSIM of NumPy or JAX values in [0, 1], given a function that takes local means."""
-    x, y = x - 0.5, y - 0.5  # Centring keeps float32 variances accurate.
-    mean_x, mean_y = window(x), window(y)
-    covariance = window(x * y) - mean_x * mean_y
-    variances = window(x * x + y * y) - mean_x * mean_x - mean_y * mean_y
-    mean_x, mean_y = mean_x + 0.5, mean_y + 0.5
-    luminance = (2 * mean_x * mean_y + 0.01**2) / (mean_x * mean_x + mean_y * mean_y + 0.01**2)
-    return luminance * (2 * covariance + 0.03**2) / (variances + 0.03**2)
 
 
 def ssim(image: np.ndarray, reference: np.ndarray) -> float:

@@ -5,7 +5,6 @@ from pathlib import Path
 import jax
 import jax.numpy as jnp
 import numpy as np
-import safetensors
 from jax.typing import DTypeLike
 
 from auie_jax.errors import UserError
@@ -35,6 +34,8 @@ def _download() -> str:
 
 def load(path: str = "") -> Params:
     """Reads torchvision-named safetensors from `path`, or from Hugging Face's cache."""
+    import safetensors
+
     source = Path(path or _download()).expanduser()
     try:
         with safetensors.safe_open(source, "numpy") as file:
@@ -51,9 +52,13 @@ def load(path: str = "") -> Params:
 
 
 def _max_pool(x: jax.Array) -> jax.Array:
-    """2x2 max pooling. A reshape's gradient is several times faster than `reduce_window`'s."""
-    n, height, width, channels = x.shape
-    return x.reshape(n, height // 2, 2, width // 2, 2, channels).max((2, 4))
+    """2x2 max pooling. A choice's gradient is several times faster than a reduction's."""
+    for axis in (1, 2):
+        first, second = jnp.unstack(
+            x.reshape(*x.shape[:axis], -1, 2, *x.shape[axis + 1 :]), axis=axis + 1
+        )
+        x = jnp.where(first >= second, first, second)
+    return x
 
 
 def features(params: Params, images: jax.Array, dtype: DTypeLike = jnp.float32) -> jax.Array:

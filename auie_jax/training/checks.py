@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from ml_collections import ConfigDict
 
 from auie_jax import errors
-from auie_jax.training.config import PLACES, SETS, flatten
+from auie_jax.training.config import flatten
+from auie_jax.training.settings import PLACES, SETS
 
 _POSITIVE = (
     "size",

@@ -8,7 +8,6 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
-from ml_collections import ConfigDict
 
 from auie_jax.data.augment import Augmentation
 from auie_jax.models import spectral_norm
@@ -44,36 +43,41 @@ class Setup:
     seed: int
 
 
-def _optimizer(settings: ConfigDict, peak: float, steps: int) -> optax.GradientTransformation:
-    decay = optax.cosine_decay_schedule(peak, steps) if settings.cosine else lambda _: peak
+def _optimizer(settings: Any, peak: float, steps: int) -> optax.GradientTransformation:
+    decay = optax.cosine_decay_schedule(peak, steps) if settings["cosine"] else lambda _: peak
 
     def schedule(step: Any) -> jax.Array:
-        return decay(step) * jnp.minimum((step + 1) / (settings.warmup_steps + 1), 1)
+        return decay(step) * jnp.minimum((step + 1) / (settings["warmup_steps"] + 1), 1)
 
     return optax.chain(
-        optax.clip_by_global_norm(settings.clip_norm) if settings.clip_norm else optax.identity(),
+        optax.clip_by_global_norm(settings["clip_norm"])
+        if settings["clip_norm"]
+        else optax.identity(),
         optax.adamw(
             schedule,
-            settings.beta1,
-            settings.beta2,
-            weight_decay=settings.weight_decay,
+            settings["beta1"],
+            settings["beta2"],
+            weight_decay=settings["weight_decay"],
             mask=lambda params: jax.tree.map(lambda array: array.ndim > 1, params),
         ),
     )
 
 
-def make_setup(config: ConfigDict, steps: int) -> Setup:
-    dtype, settings = jnp.dtype(config.train.dtype), config.optimizer
-    discriminator = Discriminator(**config.discriminator, dtype=dtype)
+def make_setup(config: Any, steps: int) -> Setup:
+    """`config` is a ConfigDict, or the same as plain dicts."""
+    dtype, settings = jnp.dtype(config["train"]["dtype"]), config["optimizer"]
+    discriminator = Discriminator(**config["discriminator"], dtype=dtype)
     return Setup(
-        generator=Generator(Architecture(**config.generator), dtype),
-        discriminator=discriminator if config.loss.weights.adversarial else None,
-        generator_optimizer=_optimizer(settings, settings.learning_rate, steps),
-        discriminator_optimizer=_optimizer(settings, settings.discriminator_learning_rate, steps),
-        augmentation=Augmentation(**config.augment),
-        loss_stride=config.loss.stride,
-        ema=settings.ema,
-        seed=config.seed,
+        generator=Generator(Architecture(**config["generator"]), dtype),
+        discriminator=discriminator if config["loss"]["weights"]["adversarial"] else None,
+        generator_optimizer=_optimizer(settings, settings["learning_rate"], steps),
+        discriminator_optimizer=_optimizer(
+            settings, settings["discriminator_learning_rate"], steps
+        ),
+        augmentation=Augmentation(**config["augment"]),
+        loss_stride=config["loss"]["stride"],
+        ema=settings["ema"],
+        seed=config["seed"],
     )
 
 

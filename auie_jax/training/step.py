@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 import optax
 from jax.typing import ArrayLike
 
@@ -173,15 +174,15 @@ def _step(
     return state, jax.lax.pmean(scalars, AXIS)
 
 
-def make_step(setup: Setup, weights: Mapping[str, float]) -> Step:
+def make_step(setup: Setup, weights: Mapping[str, float], devices: Any = None) -> Step:
     """The compiled step. It takes pairs as (local devices, N, 2, S, S, 3) uint8."""
     step = functools.partial(_step, setup, weights)
-    return jax.pmap(step, AXIS, in_axes=(None, 0, None, None), out_axes=None, donate_argnums=0)
-
-
-def replicate(tree: Any) -> Any:
-    """Puts arrays where the step wants them. Otherwise it compiles twice, or copies each call."""
-    devices = jax.local_device_count()
-    return jax.pmap(lambda x, _: x, AXIS, in_axes=(None, 0), out_axes=None)(
-        tree, jnp.zeros(devices)
+    return jax.pmap(
+        step, AXIS, in_axes=(None, 0, None, None), out_axes=None, donate_argnums=0, devices=devices
     )
+
+
+def replicate(tree: Any, devices: Any = None) -> Any:
+    """Puts arrays where the step wants them. Otherwise it compiles twice, or copies each call."""
+    copy = jax.pmap(lambda x, _: x, AXIS, in_axes=(None, 0), out_axes=None, devices=devices)
+    return copy(tree, np.zeros(len(devices or jax.local_devices()), np.float32))

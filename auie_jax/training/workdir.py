@@ -13,7 +13,8 @@ from ml_collections import ConfigDict
 
 from auie_jax import errors, files
 from auie_jax.errors import UserError
-from auie_jax.training.config import PLACES, base, flatten
+from auie_jax.training.config import base, flatten
+from auie_jax.training.settings import PLACES
 from auie_jax.version import __version__
 
 FORMAT_VERSION = 1

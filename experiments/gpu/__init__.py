@@ -1,0 +1,1 @@
+"""Timing, checking and training on a host that has only JAX, Flax, Optax and NumPy."""
