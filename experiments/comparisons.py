@@ -1,21 +1,30 @@
 """Tables 1 to 3 and Figure 10: the methods side by side."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from auie_jax.evaluation.study import Case
 from auie_jax.evaluation.tables import Table
 from auie_jax.media.photo import rgb8
 from experiments import plots, printed
-from experiments.lab import FOLDERS, Lab, Summary, cell, mean
+from experiments.lab import FOLDERS, NO_REFERENCE, PAIRED, Lab, Summary, cell, mean
 
-NO_REFERENCE = ("uiqm_matlab", "uciqe_hsv")
 STYLES = ("blue", "green", "haze", "low-light")
+
+
+def _by_group(
+    table: Mapping[str, Sequence[float]], groups: Iterable[str]
+) -> dict[str, dict[str, Sequence[float]]]:
+    """A printed table, which has two metrics for each group."""
+    return {
+        method: {name: values[2 * i : 2 * i + 2] for i, name in enumerate(groups)}
+        for method, values in table.items()
+    }
 
 
 def _table(
     groups: Mapping[str, Summary | None],
     metrics: Sequence[str],
-    paper: Mapping[str, Sequence[float]],
+    paper: Mapping[str, Mapping[str, Sequence[float]]],
 ) -> Table:
     """A column for each group and metric. A group without images is None."""
     columns = [(name, group, metric) for name, group in groups.items() for metric in metrics]
@@ -23,23 +32,25 @@ def _table(
     for method in next(filter(None, groups.values()))["methods"]:
         rows.append([method, *(cell(m, mean(g, method, m)) if g else "" for _, g, m in columns)])
     for method, values in paper.items():
-        cells = (cell(m, value) for (*_, m), value in zip(columns, values, strict=True))
-        rows.append([f"{method}, as printed", *cells])
+        given = {name: dict(zip(metrics, found, strict=True)) for name, found in values.items()}
+        if given.keys() & groups:
+            cells = (cell(m, given[name][m]) if name in given else "" for name, _, m in columns)
+            rows.append([f"{method}, as printed", *cells])
     return Table(rows)
 
 
 def table1(lab: Lab) -> None:
-    """SUID, on scenes that training never saw."""
-    methods, metrics = lab.compared_methods(), ("psnr", "ssim")
-    summary = lab.score("table1", lab.cases("SUID"), methods, metrics)
-    lab.write("table1", _table({"SUID": summary}, metrics, printed.TABLE_1))
+    """The held-out pairs. SUID's get the paper's figures beside them."""
+    methods = lab.compared_methods()
+    groups = {s: lab.score(f"table1-{s}", lab.cases(s), methods, PAIRED) for s in lab.paired_sets()}
+    lab.write("table1", _table(groups, PAIRED, _by_group(printed.TABLE_1, ["suid"])))
 
 
 def table2(lab: Lab) -> None:
     """U45, Challenge60 and RUIE."""
     methods = lab.compared_methods()
     groups = {name: lab.score(f"table2-{name}", lab.cases(name), methods) for name in FOLDERS}
-    lab.write("table2", _table(groups, NO_REFERENCE, printed.TABLE_2))
+    lab.write("table2", _table(groups, NO_REFERENCE, _by_group(printed.TABLE_2, FOLDERS)))
 
 
 def _style(case: Case) -> str:
@@ -60,5 +71,6 @@ def table3(lab: Lab) -> None:
         case._replace(style=_style(case)) for case in lab.cases("U45") + lab.cases("Challenge60")
     ]
     styles = lab.score("table3", cases, lab.compared_methods())["styles"]
-    lab.write("table3", _table({s: styles.get(s) for s in STYLES}, NO_REFERENCE, printed.TABLE_3))
+    paper = _by_group(printed.TABLE_3, STYLES)
+    lab.write("table3", _table({s: styles.get(s) for s in STYLES}, NO_REFERENCE, paper))
     plots.by_style(styles, NO_REFERENCE, lab.out / "figure10.png")

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -21,16 +20,17 @@ def by_style(styles: Mapping[str, Summary], metrics: Sequence[str], path: Path) 
     figure.savefig(path, dpi=100)
 
 
-def differences(panels: Mapping[str, Mapping[str, Any]], path: Path) -> None:
-    """Figure 14: each variant minus the full model, with its interval over images."""
-    figure = Figure((12, 3), layout="constrained")
+def differences(panels: Mapping[str, Mapping[str, Sequence[float]]], path: Path) -> None:
+    """Figure 14: each variant minus the full model, as a mean and an interval's ends."""
+    figure = Figure((12, 3.8), layout="constrained")
     for axes, title in zip(figure.subplots(1, len(panels), sharey=True), panels, strict=True):
-        for variant, estimate in reversed(list(panels[title].items())):
-            colour = "C1" if variant == "second_seed" else "C0"
-            axes.plot([estimate["low"], estimate["high"]], [variant] * 2, color=colour)
-            axes.plot(estimate["mean"], variant, "o", color=colour)
+        for variant, (middle, low, high) in reversed(list(panels[title].items())):
+            colour = "C0" if low * high > 0 else "darkgrey"
+            axes.plot([low, high], [variant] * 2, color=colour)
+            axes.plot(middle, variant, "o", color=colour, markersize=4)
         axes.axvline(0, color="grey", linewidth=0.8)
         axes.locator_params("x", nbins=3)
-        axes.set_title(title.replace(" ", "\n"), fontsize=9)
-    figure.supxlabel("variant minus the full model, with its 95% interval over images", fontsize=9)
+        axes.set_title("\n".join(title.rsplit(" ", 1)), fontsize=9)
+    label = "variant minus the full model, with its 95% interval over seeds and images"
+    figure.supxlabel(label, fontsize=9)
     figure.savefig(path, dpi=100)

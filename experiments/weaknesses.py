@@ -1,13 +1,15 @@
 """The two weaknesses that the paper admits: the frequency path's memory, and a red bias."""
 
 import jax
+import numpy as np
 from ml_collections import ConfigDict
 
 from auie_jax.evaluation.tables import Table
 from auie_jax.training.config import load
 from auie_jax.training.state import blank_state, make_setup
-from experiments.ablations import score_variants
-from experiments.lab import POOLED_BINS, Lab, cell, mean
+from experiments import intervals
+from experiments.ablations import compare, held_out
+from experiments.lab import POOLED_BINS, Lab
 
 
 def _cost(config: ConfigDict) -> list[str]:
@@ -24,39 +26,26 @@ def _cost(config: ConfigDict) -> list[str]:
 
 
 def spectrum(lab: Lab) -> None:
-    """The frequency path on the full spectrum, against a pooled one."""
-    names = ["full", "other_spectrum"]
-    summaries = score_variants(lab, "spectrum", names)
-    paired = [name for name in summaries if name != "Challenge60"]
-    rows = [
-        [
-            "size",
-            "bins a side",
-            "path's parameters",
-            "D in training, MB",
-            *(f"{s} psnr" for s in paired),
-        ]
-    ]
-    for name in names:
-        scores = (cell("psnr", mean(summaries[s], name, "psnr")) for s in paired)
-        rows.append([*_cost(lab.variant_config(name)), *scores])
-    paper = load("paper")
+    """The frequency path on the full spectrum, against a pooled one: its cost, then its scores."""
+    names, paper = ["full", "other_spectrum"], load("paper")
+    rows = [["size", "bins a side", "path's parameters", "D in training, MB"]]
+    rows += [_cost(lab.variant_config(name)) for name in names]
     for bins in (POOLED_BINS, 0):
         paper.discriminator.spectrum_bins = bins
-        rows.append([*_cost(paper), *["not trained"] * len(paired)])
-    lab.write("spectrum", Table(rows, 2))
+        rows.append(_cost(paper))
+    lab.train(names, lab.seeds)
+    lab.write("spectrum", Table(rows, 2), compare(lab, names, held_out(lab)).table)
 
 
 def red_bias(lab: Lab) -> None:
-    """Each channel's mean signed error, with its 95% interval."""
-    methods = lab.compared_methods() | {"its second seed": lab.trained("second_seed")}
-    rows = [["set", "method", "red", "green", "blue"]]
-    for name in ("UIEB", "SUID"):
-        if (lab.out / f"models/full/splits/{name.lower()}-test.txt").exists():
-            summary = lab.score(f"red-bias-{name}", lab.cases(name), methods, ["signed_error"])
-            for method, errors in summary["methods"].items():
-                cells = (
-                    "{mean:+.1f} ({low:+.1f} to {high:+.1f})".format(**e) for e in errors.values()
-                )
-                rows.append([name, method, *cells])
+    """Each channel's mean signed error in the paper's model, and in that with our additions."""
+    names = ["full", "paper_plus"]
+    lab.train(names, lab.seeds)
+    rows = [["set", "variant", "red", "green", "blue"]]
+    for title, cases in held_out(lab).items():
+        errors = lab.score_seeds(cases, names, ["signed_error"])
+        for name, own in zip(names, errors, strict=True):
+            mean, low, high = (part[0] for part in intervals.differences(np.stack([0 * own, own])))
+            cells = map("{:+.1f} ±{:.1f}".format, mean, (high - low) / 2)
+            rows.append([title, name, *cells])
     lab.write("red_bias", Table(rows, 2))
