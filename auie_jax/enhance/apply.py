@@ -139,7 +139,7 @@ def _buffers(dtype: Any, *planes: int) -> np.ndarray:
     """XLA reads an array where it lies only if that is at a multiple of 64 bytes."""
     shape = (2, *planes, BLOCK_ROWS, BLOCK_COLUMNS)
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + 64, np.uint8)
+    memory = np.empty(size + 64, np.uint8)
     return memory[-memory.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
 

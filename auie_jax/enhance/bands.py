@@ -15,7 +15,8 @@ class Band(NamedTuple):
     """Fields that are interpolated along the width only.
 
     Attributes:
-        starts, steps: As (rows, planes, width), and each row's difference from the next.
+        starts, steps: As (rows, planes, width), and each row's difference from the next. The last
+            row of `starts` is there twice.
         margins, dither: See `Correction`.
         left, height: The band's left edge, and the image's height.
     """
@@ -34,10 +35,11 @@ def of(fields: Fields, margins: Any, dither: Any, *, left: Any, width: Any, size
 
     def widened(cells: jax.Array) -> jax.Array:
         across = grids.interpolation(points, cells.shape[2]).T
-        return jnp.matmul(cells.swapaxes(0, 1), across, precision="highest")
+        rows = cells.swapaxes(0, 1)
+        return jnp.matmul(jnp.concatenate([rows, rows[-1:]]), across, precision="highest")
 
     starts = Fields(*map(widened, fields))
-    steps = Fields(*(jnp.concatenate([rows[1:], rows[-1:]]) - rows for rows in starts))
+    steps = Fields(*(rows[1:] - rows[:-1] for rows in starts))
     return Band(starts, steps, margins, dither, left, size[0])
 
 
@@ -59,7 +61,7 @@ def corrected(band: Band, top: Any, planes: Sequence[jax.Array], step: Any) -> l
     points = transform.row_points(band.margins, height, start=top, length=band.height)
 
     def at_pixels(starts: list[jax.Array], steps: list[jax.Array]) -> list[jax.Array]:
-        position = grids.cell_positions(points, len(starts[0]))
+        position = grids.cell_positions(points, len(steps[0]))
         index = position.astype(jnp.int32)
         share, pairs = (position - index)[:, None], zip(starts, steps, strict=True)
         return [grids.rows(start, index) + share * grids.rows(step, index) for start, step in pairs]

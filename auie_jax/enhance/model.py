@@ -123,7 +123,7 @@ class PublishedModel(Model):
             return super().correct(shot, controls)
         upright = orientation.displayed(shot.rgb, shot.orientation)
         unit = np.ascontiguousarray(pixels.to_unit(upright))
-        result = self.method(unit.clip(0, 1, out=unit))
+        result = self.method(unit if upright.dtype.kind == "u" else unit.clip(0, 1, out=unit))
         if controls.strength != 1:
             result = unit + controls.strength * (result - unit)
         result = pixels.from_unit(result, shot.rgb.dtype)

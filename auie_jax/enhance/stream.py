@@ -102,7 +102,7 @@ class _Scene:
     def follow(self, sample: np.ndarray, elapsed: float) -> tuple[bool, float]:
         """Whether the frame is a cut, and its share of the scene's full brightness."""
         layout = cv2.resize(sample, (8, 8), interpolation=cv2.INTER_AREA)
-        red, green, blue = sample[::2, ::2].transpose(2, 0, 1)
+        red, green, blue = cv2.split(sample)
         largest = np.maximum(np.maximum(red, green), blue)
         brightness = max(float(np.sqrt(np.square(largest).mean())), 1e-6)
         is_cut = self._is_cut(layout, brightness)
@@ -143,8 +143,16 @@ class _Estimate(NamedTuple):
 
 
 def _brightened(sample: np.ndarray, fade: float) -> np.ndarray:
-    unit = sample if sample.dtype == np.float32 else pixels.to_unit(sample)
-    return unit if fade == 1 else unit / np.float32(fade)
+    """In its own type, or the first fade would wait for the model to compile again."""
+    if fade == 1:
+        return sample
+    return pixels.from_unit(pixels.to_unit(sample) / np.float32(fade), sample.dtype)
+
+
+def _halved(sample: np.ndarray) -> np.ndarray:
+    """In floats, which at the full size would take longer than all that is done with them."""
+    known = sample if sample.dtype.kind == "u" else sample.astype(np.float32, copy=False)
+    return pixels.to_unit(cv2.resize(known, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
 
 
 class Stream:
@@ -198,15 +206,15 @@ class Stream:
         """Of the upright frame, whose `Shot.sample` is given."""
         seconds = self._seconds + self._interval if seconds is None else seconds
         elapsed, self._seconds = abs(seconds - self._seconds), seconds
-        glance = _brightened(sample(_GLANCE), 1)
-        is_cut, fade = self._scene.follow(glance, elapsed)
+        glance = sample(_GLANCE)
+        is_cut, fade = self._scene.follow(small := _halved(glance), elapsed)
         if controls and (changed := self._controls.changed(controls)) != self._controls:
             self._controls, is_cut = changed, True
         if is_cut:
             self._restart()
         if self._latest and not self._latest.own.dither:
             return self._model.estimate(glance, self._controls)
-        latest, colour = self._latest, np.array(cv2.mean(glance)[:3]) / fade
+        latest, colour = self._latest, np.array(cv2.mean(small)[:3]) / fade
         is_due = latest is None or fade < 1 or self._is_stale(latest, colour)
         if latest is None or is_due:
             full = _brightened(sample(thumbnails.LATTICE), fade)

@@ -255,3 +255,14 @@ def test_euvp_and_ufo120_load_with_their_own_test_splits(tmp_path):
     assert names["euvp"]["test"] == ["test_samples/Inp/0.jpg", "test_samples/Inp/1.jpg"]
     assert len(names["euvp"]["train"]) == 4
     assert names["ufo120"]["train"] == ["train_val/lrd/0.jpg", "train_val/lrd/1.jpg"]
+
+
+def test_a_copy_of_a_test_image_does_not_validate(tmp_path):
+    helpers.write_pairs(tmp_path, 10)
+    (listed := tmp_path / "test.txt").write_text("0\n")
+    shares = {"folders.test_list": str(listed), "folders.validation_fraction": 0.4}
+    before = load(settings(tmp_path, **shares))
+    name = before.names["folders"]["validation"][0]
+    for folder, image in zip(("degraded", "reference"), helpers.pair(0, (96, 80)), strict=True):
+        helpers.save(tmp_path / folder / name, image)
+    assert load(settings(tmp_path, **shares)).validation == [before.validation[0][1:]]

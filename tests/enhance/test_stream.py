@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import auie_jax
-from auie_jax import grids
+from auie_jax import grids, pixels
 from auie_jax.enhance.enhancer import Enhancer
 from auie_jax.enhance.model import Model
 from auie_jax.transform import Correction
@@ -22,6 +22,7 @@ def levelling(seed):
     extra = np.random.default_rng(seed).normal(0, 0.05, (4, 4, 3, grids.TERMS)).astype("f")
 
     def estimate(sample):
+        sample = pixels.to_unit(sample)
         grid, gain = extra.copy(), 0.5 / max(sample.mean(), 0.01)
         grid[..., :3] += (gain - 1) * np.eye(3, dtype="f")
         grid[..., grids.SQUARE] = 0
