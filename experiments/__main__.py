@@ -16,7 +16,7 @@ EXPERIMENTS = {
     "table2": "comparisons",
     "table3": "comparisons",
     "table4": "ablations",
-    "additions": "ablations",
+    "additions": "selection",
     "spectrum": "weaknesses",
     "red_bias": "weaknesses",
 }

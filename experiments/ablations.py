@@ -7,8 +7,11 @@ import numpy as np
 
 from auie_jax.evaluation.study import Case
 from auie_jax.evaluation.tables import Table
+from auie_jax.models.architecture import ADDITIONS
 from experiments import intervals, plots
-from experiments.lab import ABLATIONS, ADDED, NO_REFERENCE, PAIRED, Lab, cell
+from experiments.lab import ABLATIONS, NO_REFERENCE, PAIRED, PAPER_PLUS, Lab, cell, having
+
+Scores = dict[str, dict[str, np.ndarray]]  # By variant, then by column: (seeds, images).
 
 
 class Comparison(NamedTuple):
@@ -24,18 +27,27 @@ def _interval(metric: str, mean: float, low: float, high: float) -> str:
     return f"{text} *" if low * high > 0 else text
 
 
-def compare(lab: Lab, names: Sequence[str], sets: Mapping[str, list[Case]]) -> Comparison:
-    """Of trained variants. A star marks an interval that leaves out 0."""
-    columns, differences = [["variant", *names]], {}
+def measure(lab: Lab, names: Sequence[str], sets: Mapping[str, list[Case]]) -> Scores:
+    """Of trained variants."""
+    found: Scores = {name: {} for name in names}
     for title, cases in sets.items():
         metrics = PAIRED if cases[0].reference else NO_REFERENCE
-        scores = lab.score_seeds(cases, names, metrics)
-        estimates = np.stack(intervals.differences(scores), axis=-1)
-        for place, metric in enumerate(metrics):
-            heading, found = f"{title} ({scores.shape[2]}) {metric}", estimates[:, place].tolist()
-            first = cell(metric, scores[0, ..., place].mean())
-            columns.append([heading, first, *(_interval(metric, *ends) for ends in found)])
-            differences[heading] = dict(zip(names[1:], map(tuple, found), strict=True))
+        for name, scores in zip(found, lab.score_seeds(cases, list(found), metrics), strict=True):
+            for metric, values in zip(metrics, np.moveaxis(scores, -1, 0), strict=True):
+                found[name][f"{title} ({values.shape[1]}) {metric}"] = values
+    return found
+
+
+def compare(scores: Scores) -> Comparison:
+    """A star marks an interval that leaves out 0."""
+    first, *others = scores
+    columns, differences = [["variant", *scores]], {}
+    for heading, values in scores[first].items():
+        stacked = np.stack([own[heading] for own in scores.values()])[..., None]
+        found, metric = np.hstack(intervals.differences(stacked)).tolist(), heading.split()[-1]
+        cells = (_interval(metric, *ends) for ends in found)
+        columns.append([heading, cell(metric, values.mean()), *cells])
+        differences[heading] = dict(zip(others, map(tuple, found), strict=True))
     return Comparison(Table([list(row) for row in zip(*columns, strict=True)]), differences)
 
 
@@ -45,15 +57,9 @@ def held_out(lab: Lab, part: str = "test") -> dict[str, list[Case]]:
 
 def table4(lab: Lab) -> None:
     """Section 4.5's variants, and the full model with each of our additions, on the test sets."""
-    names = [*ABLATIONS, *ADDED, "paper_plus"]
+    names = [*ABLATIONS, *map(having, ADDITIONS), having(*ADDITIONS), PAPER_PLUS]
     lab.train(names, lab.seeds)
-    result = compare(lab, names, held_out(lab) | {"Challenge60": lab.cases("Challenge60")})
+    sets = held_out(lab) | {"Challenge60": lab.cases("Challenge60")}
+    result = compare(measure(lab, names, sets))
     lab.write("table4", result.table)
     plots.differences(result.differences, lab.out / "figure14.png")
-
-
-def additions(lab: Lab) -> None:
-    """Our additions on the validation sets, which decide what `paper_plus` has."""
-    names = ["full", *ADDED, "paper_plus"]
-    lab.train(names, lab.seeds)
-    lab.write("additions", compare(lab, names, held_out(lab, "validation")).table)

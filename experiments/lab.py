@@ -25,12 +25,27 @@ from auie_jax.training.config import find, load
 from auie_jax.training.run import train_and_evaluate
 
 ABLATIONS: dict[str, dict[str, Any]] = runpy.run_path(find("ablations"))["VARIANTS"]
-ADDED = {f"with_{name}": {f"generator.{name}": True} for name in ADDITIONS}
 POOLED_BINS = 16
 PAPER_SIZE = 256
 FOLDERS = {"U45": "u45", "Challenge60": "uieb/challenging-60", "RUIE": "ruie"}
 PAIRED, NO_REFERENCE = ("psnr", "ssim"), ("uiqm_matlab", "uciqe_hsv")
 Summary = dict[str, Any]
+
+
+def having(*additions: str) -> str:
+    """The name of the variant that is the full model with these additions of ours."""
+    names = [name for name in ADDITIONS if name in additions]
+    if len(names) == len(ADDITIONS):
+        return "with_all"
+    return "with_" + "+".join(names) if names else "full"
+
+
+ADDED = {
+    having(*names): {f"generator.{name}": True for name in names}
+    for count in range(len(ADDITIONS))
+    for names in itertools.combinations(ADDITIONS, count + 1)
+}
+PAPER_PLUS = having(*(name for name in ADDITIONS if load("paper_plus").generator[name]))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,9 +58,7 @@ class Lab:
     def variant_config(self, name: str, seed: int = 0) -> ConfigDict:
         """`other_spectrum` has the full spectrum if the config's is pooled, and the reverse."""
         bins = 0 if self.config.discriminator.spectrum_bins else POOLED_BINS
-        plus = load("paper_plus").generator
         variants = ABLATIONS | ADDED
-        variants["paper_plus"] = {f"generator.{name}": plus[name] for name in ADDITIONS}
         variants["other_spectrum"] = {"discriminator.spectrum_bins": bins}
         config = copy.deepcopy(self.config)
         config.update_from_flattened_dict(variants[name] | {"seed": config.seed + seed})
@@ -70,7 +83,7 @@ class Lab:
             self._finish(name, seed, wait=wait)
 
     def compared_methods(self) -> dict[str, str]:
-        own = {"paper": "full", "paper_plus": "paper_plus"}
+        own = {"paper": "full", "paper_plus": PAPER_PLUS}
         self.train(own.values(), 1)
         trained = {row: str(self.workdir(name)) for row, name in own.items()}
         return {"fusion": "fusion", "rcp": "rcp", **trained, "uieb": "uieb", "lsui": "lsui"}

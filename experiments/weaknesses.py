@@ -8,8 +8,8 @@ from auie_jax.evaluation.tables import Table
 from auie_jax.training.config import load
 from auie_jax.training.state import blank_state, make_setup
 from experiments import intervals
-from experiments.ablations import compare, held_out
-from experiments.lab import POOLED_BINS, Lab
+from experiments.ablations import compare, held_out, measure
+from experiments.lab import PAPER_PLUS, POOLED_BINS, Lab
 
 
 def _cost(config: ConfigDict) -> list[str]:
@@ -34,12 +34,12 @@ def spectrum(lab: Lab) -> None:
         paper.discriminator.spectrum_bins = bins
         rows.append(_cost(paper))
     lab.train(names, lab.seeds)
-    lab.write("spectrum", Table(rows, 2), compare(lab, names, held_out(lab)).table)
+    lab.write("spectrum", Table(rows, 2), compare(measure(lab, names, held_out(lab))).table)
 
 
 def red_bias(lab: Lab) -> None:
     """Each channel's mean signed error in the paper's model, and in that with our additions."""
-    names = ["full", "paper_plus"]
+    names = ["full", PAPER_PLUS]
     lab.train(names, lab.seeds)
     rows = [["set", "variant", "red", "green", "blue"]]
     for title, cases in held_out(lab).items():

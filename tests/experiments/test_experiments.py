@@ -11,7 +11,8 @@ import experiments.__main__
 import experiments.benchmarks.__main__
 from auie_jax import metrics
 from auie_jax.media.photo import rgb8
-from experiments import ablations, intervals
+from auie_jax.models.architecture import ADDITIONS
+from experiments import ablations, intervals, lab, selection
 from tests import helpers
 
 load = functools.cache(auie_jax.load)
@@ -24,6 +25,7 @@ QUICK = {
     "data.uieb.validation_fraction": 0.0,
     "train.steps": 2,
     "generator.widths": (8,),
+    **{f"generator.{name}": False for name in ADDITIONS},
     "loss.weights.vgg": 0,
 }
 
@@ -78,9 +80,10 @@ def test_comparisons(run, name):
 
 def test_ablations(run, monkeypatch):
     monkeypatch.setattr(ablations, "ABLATIONS", ["full", "no_frequency"])
-    monkeypatch.setattr(ablations, "ADDED", ["with_stretch"])
+    for module in (ablations, selection):
+        monkeypatch.setattr(module, "ADDITIONS", ["stretch"])
     out, rows = run("table4")
-    assert [row[0] for row in rows] == ["full", "no_frequency", "with_stretch", "paper_plus"]
+    assert [row[0] for row in rows] == ["full", "no_frequency", "with_stretch", lab.PAPER_PLUS]
     assert (out / "figure14.png").is_file()
     # The row of an addition, from each of its runs' own scores.
     pairs, gains = out / "pairs/synthetic", []
@@ -95,8 +98,29 @@ def test_ablations(run, monkeypatch):
         ]:
             gains.append(sign * metrics.psnr(load(out / "models" / run_name)(degraded), reference))
     row = next(row for row in rows if row[0] == "with_stretch")
+    assert abs(np.mean(gains)) > 0.1
     assert float(row[5].split()[0]) == pytest.approx(2 * np.mean(gains), abs=0.006)
-    assert [row[0] for row in run("additions")[1]] == ["full", "with_stretch", "paper_plus"]
+    assert {row[0] for row in run("additions")[1]} == {"full", "with_stretch"}
+
+
+@pytest.mark.parametrize(
+    "gains, kept",
+    [
+        ({}, []),
+        ({"half_norm": 1, "stretch": -0.5}, ["half_norm"]),
+        ({"half_norm": 1, "stretch half_norm": 0.5}, ["half_norm", "stretch"]),
+        (dict(zip(ADDITIONS, [4, 3, 2, 1], strict=True)), list(ADDITIONS)),
+    ],
+)
+def test_an_addition_is_kept_if_it_helps_alone_or_beside_another(gains, kept):
+    rng = np.random.default_rng(0)
+
+    def psnr(variant):
+        has = {field.removeprefix("generator.") for field in lab.ADDED.get(variant, ())}
+        gain = sum(value for needs, value in gains.items() if set(needs.split()) <= has)
+        return {"set (50) psnr": 20 + gain + rng.normal(0, 0.3, (3, 50))}
+
+    assert selection.choose(lambda names: {name: psnr(name) for name in names})[0] == kept
 
 
 @pytest.mark.parametrize("seed_noise, image_noise", [(1, 0), (0, 5), (0.3, 2)])
