@@ -1,12 +1,11 @@
-"""configs/paper.py, with our additions to the generator. docs/method.md lists them."""
+"""configs/paper.py, with those of our additions that help. docs/results.md has the evidence."""
 
 from ml_collections import ConfigDict
 
-from auie_jax.models.architecture import ADDITIONS
 from auie_jax.training.config import load
 
 
 def get_config() -> ConfigDict:
     config = load("paper")
-    config.generator.update(dict.fromkeys(ADDITIONS, True))
+    config.generator.stretch = config.generator.colour_statistics = True
     return config

@@ -138,9 +138,12 @@ def test_weights_that_are_not_finite_are_refused(tmp_path, value):
         weights.load(tmp_path / "a.safetensors")
 
 
-def test_only_paper_plus_has_our_additions_and_a_weights_file_remembers_which(tmp_path):
+def test_the_paper_has_none_of_our_additions_and_a_weights_file_remembers_which(tmp_path):
     assert Architecture(**load("paper").generator).left_out == list(ADDITIONS)
-    assert not Architecture(**load("paper_plus").generator).left_out
+    assert Architecture(**load("paper_plus").generator).left_out == [
+        "standardised_input",
+        "half_norm",
+    ]
     digests = set()
     for off in ("", *ADDITIONS):
         architecture = Architecture(
