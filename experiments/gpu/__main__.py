@@ -66,8 +66,7 @@ def _psnr(images: Any, references: np.ndarray) -> float:
 
 def _train(job: Bundle, trainer: Trainer, size: int, deadline: float) -> Any:
     """Returns the generator, once the config's length or the time is up."""
-    train, generate = job.settings["train"], jax.jit(trainer.setup.generator.apply)
-    total = min(filter(None, (train["steps"], -(-train["epochs"] * len(job.train) // size))))
+    total, generate = job.settings["train"]["steps"], jax.jit(trainer.setup.generator.apply)
     side = trainer.setup.generator.architecture.size
     places = ((np.arange(side) + 0.5) * job.validation.shape[2] / side).astype(int)
     held = job.validation[:, :, places][:, :, :, places] / np.float32(255)
@@ -106,6 +105,10 @@ def _run(args: argparse.Namespace, deadline: float) -> None:
     size, devices = args.batch_size or job.settings["train"]["batch_size"], jax.local_devices()
     if size < 1 or size % len(devices):
         raise UserError(f"--batch-size must be a multiple of the {len(devices)} devices")
+    train = job.settings["train"]  # The learning rate's schedule needs the length in steps.
+    train["steps"] = min(
+        filter(None, (train["steps"], -(-train["epochs"] * len(job.train) // size)))
+    )
     print(f"JAX {jax.__version__}, on {len(devices)} x {devices[0].device_kind}\n")
     print("| Case | Time | Baseline | Ratio | Also |\n|---|--:|---|--:|---|")
     pairs, name = next(_batches(job, size)), args.job.name if args.job else "paper"

@@ -11,7 +11,7 @@ import pytest
 
 import auie_jax
 from auie_jax.training.config import flatten, load
-from experiments.gpu import agreement, bundle, pack, unpack
+from experiments.gpu import agreement, bundle, pack, stepping, unpack
 from experiments.gpu.__main__ import main
 from tests import helpers
 
@@ -46,6 +46,15 @@ def test_the_default_job_is_the_papers():
     made = bundle.made()
     assert made.train.shape[1:] == (2, 256, 256, 3)
     assert sum(array.size for layer in made.vgg.values() for array in layer) == 7_635_264
+
+
+def test_a_length_in_epochs_reaches_the_schedule(monkeypatch):
+    def make_setup(settings, steps):
+        raise SystemExit(steps)
+
+    monkeypatch.setattr(stepping, "make_setup", make_setup)
+    with pytest.raises(SystemExit, match=r"^3000$"):  # 400 epochs of 60 pairs, in eights.
+        main([])
 
 
 def test_a_wrong_gradient_or_loss_is_found():
